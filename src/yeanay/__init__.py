@@ -1,0 +1,22 @@
+"""Typed decisions about text or JSON, with calibrated probabilities, in one pass on a CPU."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from yeanay.errors import InputError, LimitError, ModelError, YeanayError
+
+if TYPE_CHECKING:
+    from yeanay.answers import Answer, Reply
+    from yeanay.engine import Engine, load
+    from yeanay.presets import preset
+
+__all__ = ["Answer", "Engine", "InputError", "LimitError", "ModelError", "Reply", "YeanayError", "load", "preset"]
+_LAZY = {"Answer": "answers", "Reply": "answers", "Engine": "engine", "load": "engine", "preset": "presets"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'yeanay' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"yeanay.{_LAZY[name]}"), name)

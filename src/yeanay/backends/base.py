@@ -1,0 +1,67 @@
+"""What every back end takes and gives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from yeanay.probability import Floats, Temperatures
+from yeanay.questions import Question
+
+# Called between the passes of a long read. It may raise to stop the read, or answer other calls first.
+Pause = Callable[[], None]
+
+
+@dataclass(frozen=True)
+class Job:
+    """One validated state with its questions."""
+
+    state: Any
+    questions: Sequence[Question]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A back end's result for one job."""
+
+    logits: list[Floats]  # raw, one vector a question, in the question's canonical order
+    vectors: list[Floats]  # one a question if asked for, else none: (views, width) summaries of the state to learn from
+    state_tokens: int
+    input_tokens: int
+
+
+@dataclass(frozen=True, eq=False)
+class Specialist:
+    """An Ariadne map x′ = Wx + b, applied after the embedding. It never changes once made."""
+
+    weight: Floats  # (out, in)
+    bias: Floats
+    base: str  # the fingerprint of the one back end that it fits
+    fingerprint: str  # a hash of the weight and the bias
+    temperatures: Temperatures = field(default_factory=dict)  # empty: use the base's
+
+
+class Backend(Protocol):
+    """A loaded model. `read` may be called from many threads."""
+
+    @property
+    def name(self) -> str:
+        """What a reply's `model` says."""
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of the weights and of the settings that shape the logits; the same at any precision."""
+
+    @property
+    def temperatures(self) -> Temperatures:
+        """The checkpoint's calibration."""
+
+    def read(
+        self,
+        jobs: Sequence[Job],
+        specialist: Specialist | None = None,
+        vectors: bool = False,
+        pause: Pause | None = None,
+    ) -> list[Reading]:
+        """Answer every job, in order. Text that does not fit raises `InputError` before any long work."""

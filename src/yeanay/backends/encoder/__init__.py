@@ -1,0 +1,1 @@
+"""The shared-state encoder, on ONNX Runtime."""

@@ -1,0 +1,115 @@
+"""A trained checkpoint: `config.json` and `delta.safetensors`, which are merged into a public backbone."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from yeanay.errors import ModelError
+from yeanay.files import sha256
+from yeanay.probability import Floats
+
+FORMAT = 1
+CONFIG_FILE, DELTA_FILE = "config.json", "delta.safetensors"
+BUILT_IN = Path(__file__).parents[2] / "checkpoints"
+Weights = dict[str, Floats]
+
+
+@dataclass(frozen=True)
+class Config:
+    """The contents of `config.json`."""
+
+    format: int
+    family: Literal["t5", "bert"]
+    layers: int
+    fused_layers: int  # the top layers, in which questions read the state
+    heads: int
+    window: int
+    start: list[int]
+    end: list[int]
+    extra_tokens: list[str]
+    backbone: dict[str, Any]  # repo, revision, sha256 by file, and our tensors' names there
+    temperatures: dict[str, float]
+
+    @classmethod
+    def read(cls, folder: Path) -> Config:
+        """Open a folder's config."""
+        try:
+            fields = json.loads((folder / CONFIG_FILE).read_bytes())
+            if fields["format"] > FORMAT:
+                raise ModelError(f"{folder} has format {fields['format']}, which needs a newer Yeanay")
+            return cls(**fields)
+        except (OSError, ValueError, TypeError, KeyError) as error:
+            raise ModelError(f"{folder} is not a Yeanay model: cannot read its {CONFIG_FILE} ({error})") from error
+
+
+class Checkpoint:
+    """A checkpoint folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.config = Config.read(folder)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that shapes the logits. Specialists record it, so its recipe must never change."""
+        settings = json.dumps(asdict(self.config) | {"temperatures": None}, sort_keys=True)
+        try:
+            return hashlib.sha256((settings + sha256(self.folder / DELTA_FILE)).encode()).hexdigest()
+        except OSError as error:
+            raise ModelError(f"{self.folder} is not a whole Yeanay model: {error}") from error
+
+    def backbone_file(self, name: str) -> Path:
+        """A verified backbone file, downloaded if this machine does not hold it yet."""
+        from huggingface_hub import hf_hub_download
+
+        backbone = self.config.backbone
+        for again in (False, True):  # a damaged copy in the hub's cache is fetched once more
+            try:
+                path = Path(
+                    hf_hub_download(backbone["repo"], name, revision=backbone["revision"], force_download=again)
+                )
+            except Exception as error:  # the hub client lets through its HTTP library's errors, whichever that is
+                raise ModelError(
+                    f"cannot download {name} of {backbone['repo']} from Hugging Face ({error}). Only the first load "
+                    "needs the network: check the connection and free disk space, or run `yeanay export DIR` on a "
+                    "connected machine and load that folder here"
+                ) from error
+            if sha256(path) == backbone["sha256"][name]:
+                return path
+        raise ModelError(
+            f"{name} of {backbone['repo']} does not have the recorded SHA-256: check HF_ENDPOINT and proxies"
+        )
+
+    def delta(self) -> Weights:
+        """The trained tensors, in float32."""
+        from safetensors.numpy import load_file
+
+        return {name: tensor.astype(np.float32) for name, tensor in load_file(self.folder / DELTA_FILE).items()}
+
+    def backbone(self) -> Weights:
+        """The backbone's matrices under our names, each (out, in)."""
+        from safetensors import safe_open
+
+        with safe_open(self.backbone_file("model.safetensors"), "numpy") as stored:
+            return {
+                name.format(layer): np.concatenate([stored.get_tensor(part.format(layer)) for part in parts])
+                for name, parts in self.config.backbone["tensors"].items()
+                for layer in range(self.config.layers if "{}" in name else 1)
+            }
+
+    def merged(self, first_extra_token: int | None) -> Weights:
+        """Every weight of the network. `first_extra_token` is the id of `config.extra_tokens[0]`."""
+        weights = self.backbone() | self.delta()
+        for name in [name.removesuffix(".lora_a") for name in weights if name.endswith(".lora_a")]:
+            weights[name] += weights.pop(f"{name}.lora_b") @ weights.pop(f"{name}.lora_a")
+        if first_extra_token is not None:
+            extra = weights.pop("extra_embedding")
+            weights["embedding"][first_extra_token : first_extra_token + len(extra)] = extra
+        return weights

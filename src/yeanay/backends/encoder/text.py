@@ -1,0 +1,46 @@
+"""States and questions as the text that the encoder reads, in inference and in training alike."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, NamedTuple
+
+from yeanay.questions import Question, label_key
+
+_OPENINGS = {"choice": "Choose: ", "score": "Rate: ", "noul": "Yes or no: "}
+
+
+class QuestionText(NamedTuple):
+    """A question's own line, and each option's in canonical order."""
+
+    line: str
+    options: tuple[str, ...]
+
+
+def render(value: Any, nested: bool = False) -> str:
+    """JSON content on one line, without the quotes that would only cost tokens."""
+    if isinstance(value, str):
+        return " | ".join(" ".join(words) for line in value.splitlines() if (words := line.split()))
+    if isinstance(value, dict):
+        fields = " | ".join(f"{_spaced(label_key(key))}: {render(item, True)}" for key, item in value.items())
+        return f"{{ {fields} }}" if nested else fields
+    if isinstance(value, (list, tuple)):
+        items = " ; ".join(render(item, True) for item in value)
+        return f"[ {items} ]" if nested else items
+    return json.dumps(value)
+
+
+def render_question(question: Question) -> QuestionText:
+    """The text of a question and its options."""
+    described = ["" if item is None else render(item) for item in question.descriptions]
+    if question.type == "score":
+        options = [f"{number}/{len(described)} {level}" for number, level in enumerate(described, 1)]
+    else:
+        labels = ("no", "yes") if question.type == "noul" else question.keys
+        options = [f"{label}: {text}" if text else label for label, text in zip(labels, described, strict=True)]
+    instructions = "" if question.instructions is None else render(question.instructions)
+    return QuestionText(_OPENINGS[question.type] + _spaced(instructions), tuple(map(_spaced, options)))
+
+
+def _spaced(text: str) -> str:
+    return text.replace("_", " ")

@@ -1,0 +1,43 @@
+"""The `yeanay` command. Each command is a module whose heavy imports wait until it is called."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+
+import typer
+
+from yeanay.errors import InputError, YeanayError
+
+# Each name is a module here with a function `command`, in the order that --help shows.
+COMMANDS: list[str] = [
+    "demo",
+    "ask",
+    "export",
+    "models",
+    "bench",
+]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(importlib.import_module("importlib.metadata").version("yeanay"))
+        raise typer.Exit
+
+
+def _about(
+    _: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
+) -> None:
+    """Answer typed questions about text or JSON, with calibrated probabilities, on a CPU."""
+
+
+def main() -> None:
+    """Run the command line: bad input exits 2 and other foreseen failures 1, with one message."""
+    app = typer.Typer(callback=_about, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    for name in [name for name in COMMANDS if name in sys.argv[1:2]] or COMMANDS:
+        app.command(name)(importlib.import_module(f"yeanay.cli.{name}").command)
+    try:
+        app(prog_name="yeanay")
+    except (YeanayError, OSError) as error:
+        typer.echo(f"yeanay: {error}", err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)

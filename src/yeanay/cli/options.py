@@ -1,0 +1,21 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Model = Annotated[
+    str,
+    typer.Option(help="auto, default, fast, multilingual, a folder, laya:NAME_OR_FOLDER or decoder:NAME_OR_FOLDER."),
+]
+Profile = Annotated[Path | None, typer.Option(help="A folder of learned examples and calibrations.")]
+Threads = Annotated[int | None, typer.Option(min=1, help="CPU threads.", show_default="the cores this process may use")]
+Precision = Annotated[str, typer.Option(help="int8 or float32.")]
+Specialist = Annotated[str | None, typer.Option(help="A specialist's folder.")]
+QuestionsFile = Annotated[Path | None, typer.Option("--questions", help="A JSON or YAML file of questions.")]
+Preset = Annotated[str | None, typer.Option(help="Ready questions: triage, email, guard, moderation or routing.")]
+MinConfidence = Annotated[float | None, typer.Option(help="Abstain where the answer's probability is below this.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

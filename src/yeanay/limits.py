@@ -1,0 +1,33 @@
+"""Every stated limit on a call. Input past one is refused, never cut."""
+
+from __future__ import annotations
+
+from yeanay.errors import LimitError, Location, TooLongError
+
+QUESTIONS = 512
+OPTIONS = 1_024
+NESTING = 64
+BODY_BYTES = 8 * 2**20
+
+STATE_TOKENS = 32_768
+INSTRUCTION_TOKENS = 2_048
+QUESTION_TOKENS = 32_768  # one question with its options
+ALL_QUESTION_TOKENS = 131_072
+# Characters are counted first, so that far too much text is refused without being tokenised.
+STATE_CHARACTERS = 16 * STATE_TOKENS
+ALL_QUESTION_CHARACTERS = 8 * ALL_QUESTION_TOKENS
+# Attention costs the product of these sizes.
+INSTRUCTION_BY_QUESTION_TOKENS = 2**23
+STATE_BY_QUESTION_TOKENS = 2**29
+
+
+def check_count(what: str, count: int, limit: int, location: Location) -> None:
+    """Refuse too many of something."""
+    if count > limit:
+        raise LimitError(f"{what}: {count:,}, over the limit of {limit:,}", location)
+
+
+def check_length(what: str, length: int, limit: int, location: Location) -> None:
+    """Refuse too much text."""
+    if length > limit:
+        raise TooLongError(f"{what}: {length:,}, over the limit of {limit:,}", location)
