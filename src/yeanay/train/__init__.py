@@ -1,0 +1,1 @@
+"""Training, the only part besides two back ends that needs torch. Importing the package itself loads nothing."""

@@ -1,0 +1,245 @@
+"""The training loop, for any module that maps a list of cases to padded logits (see `loss`).
+
+It trains the parameters that require a gradient. Under `torchrun` the processes share each batch.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import random
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import torch
+from pydantic import BaseModel, ConfigDict, Field
+from safetensors import safe_open
+from safetensors.torch import save_file
+from torch import Tensor, distributed, nn
+
+from yeanay.cases import Case
+from yeanay.errors import InputError, YeanayError
+from yeanay.files import replacing
+from yeanay.probability import Floats
+from yeanay.train.loss import pad_logits, question_losses
+
+_REPORT_SECONDS = 30
+
+
+class Strict(BaseModel):
+    """A part of a config: fixed once read, and a misspelt key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Settings(Strict):
+    """How to optimise. The optimiser is AdamW."""
+
+    rate: float = Field(3.5e-4, gt=0)
+    betas: tuple[float, float] = (0.9, 0.98)
+    weight_decay: float = Field(0.01, ge=0)
+    clip: float = Field(1.0, gt=0)
+    batch: int = Field(32, ge=1)  # cases a step, over all processes
+    chunk: int = Field(8, ge=1)  # cases a forward pass, which bounds the memory
+    epochs: int = Field(1, ge=0)
+    minutes: float | None = Field(None, gt=0)  # a budget, which the decay follows if it runs out before the epochs
+    warmup: int = Field(30, ge=0)  # steps
+    decay: float = Field(0.7, ge=0, le=1)  # the last share of the run, over which the rate falls to zero
+    ordinal: float = Field(0.5, ge=0)  # the weight of the ranked probability score
+    patience: int | None = Field(None, ge=1)  # validate each epoch, keep the best, stop after so many worse ones
+    min_epochs: int = Field(0, ge=0)  # patience stops no run before this
+    save_seconds: float = Field(120, ge=0)
+    seed: int = 0
+
+
+@dataclass
+class Progress:
+    """How far a run has come."""
+
+    steps: int = 0
+    cases: int = 0
+    seconds: float = 0.0
+    training_loss: float = 0.0  # a running mean
+    validation_losses: list[float] = field(default_factory=list)  # with patience: at the start, then after each epoch
+
+    @property
+    def best_epoch(self) -> int:
+        """The epoch with the least validation loss; 0 is the untrained model."""
+        return min(range(len(self.validation_losses)), key=self.validation_losses.__getitem__, default=0)
+
+
+@contextmanager
+def processes(device: str = "cpu") -> Iterator[torch.device]:
+    """Join the other processes if `torchrun` started this one, and yield this process's device."""
+    if device == "cuda":
+        if not torch.cuda.is_available():
+            raise InputError("device is cuda, but torch finds no GPU")
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True)
+        torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
+    if joined := distributed.is_torchelastic_launched():
+        distributed.init_process_group("nccl" if device == "cuda" else "gloo")
+    try:
+        yield torch.device(device)
+    finally:
+        if joined:
+            distributed.destroy_process_group()
+
+
+def rank_and_count() -> tuple[int, int]:
+    """This process's number, and how many there are. Only process 0 should write."""
+    return (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
+
+
+def report(message: str) -> None:
+    """Show a line of progress."""
+    if rank_and_count()[0] == 0:
+        print(message, file=sys.stderr, flush=True)  # noqa: T201
+
+
+def _chunks(cases: Sequence[Case], size: int) -> Iterator[Sequence[Case]]:
+    return (cases[start : start + size] for start in range(0, len(cases), size))
+
+
+@torch.no_grad()
+def predict(model: nn.Module, cases: Sequence[Case], chunk: int = 8) -> list[Floats]:
+    """Every question's logits, without padding."""
+    model.eval()
+    rows = [row for part in _chunks(cases, chunk) for row in model(part).float().cpu().numpy()]
+    questions = [question for case in cases for question in case.questions]
+    return [row[: len(question.keys)] for row, question in zip(rows, questions, strict=True)]
+
+
+def mean_loss(model: nn.Module, cases: Sequence[Case], settings: Settings) -> float:
+    """The loss per question."""
+    logits = pad_logits([torch.from_numpy(row) for row in predict(model, cases, settings.chunk)])
+    return question_losses(logits, cases, settings.ordinal).mean().item()
+
+
+def fit(
+    model: nn.Module,
+    cases: Sequence[Case],
+    settings: Settings,
+    validation: Sequence[Case] = (),
+    resume_file: Path | None = None,
+    identity: str = "",
+) -> Progress:
+    """Train `model` in place. Every case needs a labelled question; `validation` is read only with patience.
+
+    The state is saved to `resume_file` now and then, and a run with the same `identity` carries on from it.
+    """
+    if settings.patience and not validation:
+        raise InputError("patience needs validation cases")
+    run = _Run(model, settings, identity)
+    if resume_file and resume_file.exists():
+        run.restore(resume_file)
+        report(f"resuming after step {run.progress.steps}")
+    elif settings.patience:
+        run.validate(validation)
+    progress, per_epoch = run.progress, math.ceil(len(cases) / settings.batch)
+    total, saved, shown = per_epoch * settings.epochs, progress.seconds, -math.inf
+    for batch in _batches(cases, settings, progress.steps):
+        done = max(progress.steps / total, progress.seconds / 60 / (settings.minutes or math.inf))
+        if done >= 1 or run.out_of_patience():
+            break
+        run.step(batch, done)
+        if settings.patience and progress.steps % per_epoch == 0:
+            run.validate(validation)
+        if resume_file and progress.seconds - saved >= settings.save_seconds and rank_and_count()[0] == 0:
+            run.save(resume_file)
+            saved = progress.seconds
+        if progress.seconds - shown >= _REPORT_SECONDS:
+            shown = progress.seconds
+            report(f"{done:4.0%}  step {progress.steps}/{total}  loss {progress.training_loss:.3f}  {shown:.0f} s")
+    if settings.patience:
+        if progress.steps > per_epoch * (len(progress.validation_losses) - 1):  # the budget ended within an epoch
+            run.validate(validation)
+        model.load_state_dict(run.best, strict=False)
+    model.eval()
+    return progress
+
+
+def _batches(cases: Sequence[Case], settings: Settings, skip: int) -> Iterator[Sequence[Case]]:
+    for epoch in range(settings.epochs):
+        batches = list(_chunks(random.Random(f"{settings.seed} {epoch}").sample(cases, len(cases)), settings.batch))
+        yield from batches[skip:]
+        skip = max(0, skip - len(batches))
+
+
+class _Run:
+    """All that changes during training."""
+
+    def __init__(self, model: nn.Module, settings: Settings, identity: str) -> None:
+        self.model, self.settings, self.identity = model, settings, identity
+        self.trained = {name: tensor for name, tensor in model.named_parameters() if tensor.requires_grad}
+        self.optimiser = torch.optim.AdamW(
+            self.trained.values(), settings.rate, settings.betas, weight_decay=settings.weight_decay, fused=True
+        )
+        self.progress = Progress()
+        self.best: dict[str, Tensor] = {}
+
+    def step(self, batch: Sequence[Case], done: float) -> None:
+        settings, progress, began = self.settings, self.progress, time.monotonic()
+        rank, count = rank_and_count()
+        # Seeding each step spares a resumed run the generator's state.
+        torch.manual_seed(random.Random(f"{settings.seed} {progress.steps} {rank}").getrandbits(63))
+        self.model.train()
+        tensors = list(self.trained.values())
+        questions = sum(len(case.questions) for case in batch)
+        totals = torch.zeros(2, device=tensors[0].device)  # the loss and the seconds, which all processes must agree on
+        for part in _chunks(batch[rank::count], settings.chunk):
+            loss = question_losses(self.model(part), part, settings.ordinal).sum() / questions
+            loss.backward()
+            totals[0] += loss.detach()
+        totals[1] = (time.monotonic() - began) / count
+        for tensor in tensors:
+            tensor.grad = torch.zeros_like(tensor) if tensor.grad is None else tensor.grad
+        if count > 1:
+            for shared in [totals, *(tensor.grad for tensor in tensors)]:
+                distributed.all_reduce(shared)
+        if not nn.utils.clip_grad_norm_(tensors, settings.clip).isfinite():
+            raise YeanayError(f"training diverged at step {progress.steps + 1}: lower the rate")
+        progress.steps += 1
+        falling = (1 - done) / settings.decay if settings.decay else 1
+        self.optimiser.param_groups[0]["lr"] = settings.rate * min(progress.steps / (settings.warmup or 1), 1, falling)
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+        progress.cases += len(batch)
+        progress.seconds += totals[1].item() if count > 1 else time.monotonic() - began
+        progress.training_loss += (totals[0].item() - progress.training_loss) / min(progress.steps, 50)
+
+    def validate(self, validation: Sequence[Case]) -> None:
+        losses = self.progress.validation_losses
+        losses.append(mean_loss(self.model, validation, self.settings))
+        report(f"epoch {len(losses) - 1}  validation loss {losses[-1]:.4f}")
+        if self.progress.best_epoch == len(losses) - 1:
+            self.best = {name: tensor.detach().clone() for name, tensor in self.trained.items()}
+
+    def out_of_patience(self) -> bool:
+        epochs, patience = len(self.progress.validation_losses) - 1, self.settings.patience or math.inf
+        return epochs >= self.settings.min_epochs and epochs - self.progress.best_epoch >= patience
+
+    def save(self, path: Path) -> None:
+        tensors = {f"best/{name}": tensor for name, tensor in self.best.items()}
+        for name, tensor in self.trained.items():
+            parts = {"value": tensor.detach(), **self.optimiser.state[tensor]}
+            tensors |= {f"{kind}/{name}": part.contiguous() for kind, part in parts.items()}
+        with replacing(path) as draft:
+            save_file(tensors, draft, {"identity": self.identity, "progress": json.dumps(asdict(self.progress))})
+
+    def restore(self, path: Path) -> None:
+        with safe_open(path, "pt") as stored:
+            if stored.metadata()["identity"] != self.identity:
+                raise InputError(f"{path} is from a run with other settings or data: delete it, or train elsewhere")
+            self.progress = Progress(**json.loads(stored.metadata()["progress"]))
+            for name, tensor in self.trained.items():
+                tensor.data.copy_(stored.get_tensor(f"value/{name}"))
+                for kind in ("step", "exp_avg", "exp_avg_sq"):
+                    self.optimiser.state[tensor][kind] = stored.get_tensor(f"{kind}/{name}").to(tensor.device).clone()
+                if self.settings.patience:
+                    self.best[name] = stored.get_tensor(f"best/{name}").clone()
