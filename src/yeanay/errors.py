@@ -16,6 +16,8 @@ class YeanayError(Exception):
 class InputError(YeanayError, ValueError):
     """Bad input. `location` is the path to the faulty field, such as `("questions", "team", "criteria")`."""
 
+    state: object  # set only where one state of a batch is at fault
+
     def __init__(self, message: str, location: Location = ()) -> None:
         super().__init__(message)
         self.location = location

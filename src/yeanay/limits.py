@@ -11,13 +11,14 @@ BODY_BYTES = 8 * 2**20
 
 STATE_TOKENS = 32_768
 INSTRUCTION_TOKENS = 2_048
+OPTION_TOKENS = 2_048
 QUESTION_TOKENS = 32_768  # one question with its options
 ALL_QUESTION_TOKENS = 131_072
 # Characters are counted first, so that far too much text is refused without being tokenised.
 STATE_CHARACTERS = 16 * STATE_TOKENS
 ALL_QUESTION_CHARACTERS = 8 * ALL_QUESTION_TOKENS
 # Attention costs the product of these sizes.
-INSTRUCTION_BY_QUESTION_TOKENS = 2**23
+TEXT_BY_QUESTION_TOKENS = 2**23  # in one question: instructions and longest option, times all its tokens
 STATE_BY_QUESTION_TOKENS = 2**29
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from yeanay.errors import InputError
 from yeanay.probability import Floats, Temperatures
 from yeanay.questions import Question
 
@@ -19,6 +21,15 @@ class Job:
 
     state: Any
     questions: Sequence[Question]
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Mark a refusal inside the block as this state's, so that a batch can say which one it was."""
+        try:
+            yield
+        except InputError as error:
+            error.state = self.state
+            raise
 
 
 @dataclass(frozen=True)

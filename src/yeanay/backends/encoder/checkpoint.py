@@ -17,6 +17,7 @@ from yeanay.probability import Floats
 
 FORMAT = 1
 CONFIG_FILE, DELTA_FILE = "config.json", "delta.safetensors"
+BACKBONE_FILE, NAME_FILE = "backbone.safetensors", "name.txt"  # in an export only
 BUILT_IN = Path(__file__).parents[2] / "checkpoints"
 Weights = dict[str, Floats]
 
@@ -56,6 +57,13 @@ class Checkpoint:
         self.folder = folder
         self.config = Config.read(folder)
 
+    @property
+    def name(self) -> str:
+        """What replies call this model."""
+        if (self.folder / NAME_FILE).exists():
+            return (self.folder / NAME_FILE).read_text("utf-8").strip()
+        return f"yeanay-{self.folder.name}" if self.folder.parent == BUILT_IN else self.folder.resolve().name
+
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that shapes the logits. Specialists record it, so its recipe must never change."""
@@ -67,9 +75,11 @@ class Checkpoint:
 
     def backbone_file(self, name: str) -> Path:
         """A verified backbone file, downloaded if this machine does not hold it yet."""
+        backbone = self.config.backbone
+        if (self.folder / name).exists() and sha256(self.folder / name) == backbone["sha256"][name]:
+            return self.folder / name
         from huggingface_hub import hf_hub_download
 
-        backbone = self.config.backbone
         for again in (False, True):  # a damaged copy in the hub's cache is fetched once more
             try:
                 path = Path(
@@ -96,7 +106,10 @@ class Checkpoint:
     def backbone(self) -> Weights:
         """The backbone's matrices under our names, each (out, in)."""
         from safetensors import safe_open
+        from safetensors.numpy import load_file
 
+        if (self.folder / BACKBONE_FILE).exists():
+            return load_file(self.folder / BACKBONE_FILE)
         with safe_open(self.backbone_file("model.safetensors"), "numpy") as stored:
             return {
                 name.format(layer): np.concatenate([stored.get_tensor(part.format(layer)) for part in parts])

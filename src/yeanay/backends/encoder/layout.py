@@ -50,12 +50,19 @@ class Vocabulary:
         self.tokenizer.no_truncation()
         self.tokenizer.add_tokens(list(config.extra_tokens))
         self.tokenizer.encode_special_tokens = True  # a literal "</s>" in the user's text stays text
+        self._unknown = {self.tokenizer.token_to_id(name) for name in ("<unk>", "[UNK]")}
         self._start, self._end = list(config.start), list(config.end)
 
     def tokens(self, texts: Sequence[str]) -> list[list[int]]:
         """Each text's tokens, with no markers."""
         # One by one: the batch call starts a thread pool that would ignore the caller's thread count.
         return [self.tokenizer.encode(text, add_special_tokens=False).ids for text in texts]
+
+    def unknown(self, text: str) -> str:
+        """The parts of a text that have no token."""
+        encoded = self.tokenizer.encode(text, add_special_tokens=False)
+        spans = [span for token, span in zip(encoded.ids, encoded.offsets, strict=True) if token in self._unknown]
+        return "".join(text[start:end] for start, end in spans)
 
     def state(self, text: str) -> Ints:
         """A rendered state's tokens. A window is each run of `Config.window` of them, and reads only itself."""

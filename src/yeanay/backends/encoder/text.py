@@ -16,6 +16,11 @@ class QuestionText(NamedTuple):
     line: str
     options: tuple[str, ...]
 
+    @property
+    def users_words(self) -> tuple[str, ...]:
+        """The instructions without our opening, and the options."""
+        return self.line.partition(": ")[2], *self.options
+
 
 def render(value: Any, nested: bool = False) -> str:
     """JSON content on one line, without the quotes that would only cost tokens."""

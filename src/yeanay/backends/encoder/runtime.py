@@ -1,0 +1,193 @@
+"""One pass of the compiled network over packed states and questions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import onnxruntime
+
+from yeanay.backends.base import Specialist
+from yeanay.backends.encoder.blocks import Biases, Stage
+from yeanay.backends.encoder.checkpoint import Config, Weights
+from yeanay.backends.encoder.layout import OPTION, READOUT, STATE, Ints, QuestionLayout
+from yeanay.backends.encoder.quantise import to_int8
+from yeanay.errors import InputError
+from yeanay.probability import Floats
+
+TABLES = ("embedding", "role", "position", "token_type", "relative_bias", "head.cosine")  # read outside the graph
+_SAFE_LEVELS = 63  # two products of seven-bit weights cannot overflow on a processor without VNNI
+
+
+def open_session(model: str | bytes, threads: int, device: str = "cpu") -> onnxruntime.InferenceSession:
+    """Load a graph."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.enable_mem_pattern = False  # shapes differ from call to call
+    options.log_severity_level = 3
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.add_session_config_entry("session.x64quantprecision", "1")  # exact products without VNNI too
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # burn no core between calls
+    provider = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}[device]
+    if provider not in onnxruntime.get_available_providers():
+        raise InputError(f"device {device!r} needs the onnxruntime-gpu package in place of onnxruntime")
+    return onnxruntime.InferenceSession(model, options, providers=[provider])
+
+
+class PlannedQuestion:
+    """All that a question needs before it meets a state. This is what the cache holds."""
+
+    def __init__(self, layout: QuestionLayout, biases: Biases) -> None:
+        self.layout = layout
+        self.size = len(layout.token)
+        self.blocks = biases.blocks(layout, top=True)
+        self.option_rows = np.flatnonzero(layout.role >= OPTION)
+        self.readouts = np.flatnonzero(layout.role[self.option_rows] == READOUT)  # among the option rows
+        self.lower: Floats | None = None  # its rows after the lower layers, once a pass has computed them
+
+
+@dataclass
+class Segment:
+    """A state, or some whole windows of one, with the questions that read it. A pass fills in the results."""
+
+    tokens: Ints
+    questions: Sequence[PlannedQuestion]
+    window_sums: list[Floats] = field(default_factory=list)  # for each window: after the lower layers, and at the end
+    scores: list[Floats] = field(default_factory=list)  # for each question, by option: the head's score
+    option_sums: list[Floats] = field(default_factory=list)  # likewise: the sum of the option's rows
+    readouts: list[Floats] = field(default_factory=list)  # likewise: the readout's row
+
+
+class Runtime:
+    """A loaded graph with the tables that feed it."""
+
+    def __init__(self, session: onnxruntime.InferenceSession, tables: Weights, config: Config) -> None:
+        self.session, self.tables, self.config = session, tables, config
+        self.biases = Biases(tables.get("relative_bias"), config.window)
+        self.width = tables["role"].shape[1]
+        top = range(config.layers - config.fused_layers, config.layers)
+        self.past_names = [f"{part}{layer}" for layer in top for part in ("key", "value")]
+        self._int8 = any(item.type == "tensor(int8)" for item in session.get_inputs())
+        self._nothing = nothing = np.zeros((0, self.width), np.float32)
+        self._idle: dict[str, Any] = {f"past_{name}": nothing for name in self.past_names}
+        self._idle |= {"has_past": np.array(False), "has_map": np.array(False), "map_bias": nothing}
+        self._idle |= {"map": nothing.astype(np.int8) if self._int8 else nothing, "map_scales": nothing}
+        self._maps: WeakKeyDictionary[Specialist, dict[str, Any]] = WeakKeyDictionary()
+
+    def run(
+        self,
+        segments: Sequence[Segment],
+        specialist: Specialist | None = None,
+        past: Sequence[Floats] = (),
+        also: Sequence[str] = (),
+    ) -> list[Floats]:
+        """Fill in the segments' results, and return the outputs named in `also`.
+
+        With `past`, the keys and values of a state that was read before, the questions read that state instead.
+        """
+        new = list(dict.fromkeys(q for segment in segments for q in segment.questions if q.lower is None))
+        feed = self._idle | self._lower_feed(segments, new) | self._top_feed(segments, new, len(past[0]) if past else 0)
+        if past:
+            feed |= {"has_past": np.array(True)} | {f"past_{n}": t for n, t in zip(self.past_names, past, strict=True)}
+        if specialist:
+            feed |= self._map_feed(specialist)
+        lower, hidden, scored, *extra = self.session.run(["lower", "hidden", "scored", *also], feed)
+        row = self._collect(segments, lower, hidden, scored.sum(1), feed["readouts"])
+        for question in new:
+            question.lower = lower[row : row + question.size].copy()
+            row += question.size
+        return extra
+
+    def _windows(self, segments: Sequence[Segment]) -> list[tuple[Segment, int, int]]:
+        windows, row = [], 0
+        for segment in segments:
+            end = row + len(segment.tokens)
+            windows += [(segment, at, min(self.config.window, end - at)) for at in range(row, end, self.config.window)]
+            row = end
+        return windows
+
+    def _stage(self, name: str, segments: Sequence[Segment]) -> Stage:
+        stage = Stage(name, self.biases)
+        for _, start, length in self._windows(segments):
+            stage.add_window(start, length)
+        return stage
+
+    def _lower_feed(self, segments: Sequence[Segment], new: list[PlannedQuestion]) -> dict[str, Any]:
+        """Rows: every state, then each question that the cache does not hold."""
+        stage = self._stage("lower", segments)
+        row = state_rows = sum(len(segment.tokens) for segment in segments)
+        for question in new:
+            stage.add_question(row, self.biases.blocks(question.layout, top=False))
+            row += question.size
+        tokens = np.concatenate([segment.tokens for segment in segments] + [q.layout.token for q in new])
+        rows = self.tables["embedding"][tokens]
+        rows[:state_rows] += self.tables["role"][STATE]
+        if new:
+            rows[state_rows:] += self.tables["role"][np.concatenate([q.layout.role for q in new])]
+        if "position" in self.tables:
+            places = [np.arange(len(segment.tokens)) % self.config.window for segment in segments]
+            places += [question.layout.position % len(self.tables["position"]) for question in new]
+            rows += self.tables["position"][np.concatenate(places)]
+            rows += self.tables["token_type"][0]
+        return stage.feed() | {"embedded": rows}
+
+    def _top_feed(self, segments: Sequence[Segment], new: list[PlannedQuestion], past_rows: int) -> dict[str, Any]:
+        """Rows: every state, then each state's questions, then the past."""
+        stage = self._stage("top", segments)
+        row = source = kept_row = sum(len(segment.tokens) for segment in segments)
+        asked = [question for segment in segments for question in segment.questions]
+        end = row + sum(question.size for question in asked)
+        sources = {}
+        for question in dict.fromkeys(new + asked):
+            sources[question] = np.arange(source, source + question.size)
+            source += question.size
+        order, kept, readouts, start = [np.arange(row)], [np.arange(row)], [np.arange(0)], 0
+        for segment in segments:
+            state = np.arange(end, end + past_rows) if past_rows else np.arange(start, start + len(segment.tokens))
+            start += len(segment.tokens)
+            for question in segment.questions:
+                stage.add_question(row, question.blocks, state)
+                order.append(sources[question])
+                kept.append(question.option_rows + row)
+                readouts.append(question.readouts + kept_row)
+                row, kept_row = row + question.size, kept_row + len(question.option_rows)
+        cached = [self._nothing, *(q.lower for q in list(sources)[len(new) :] if q.lower is not None)]
+        parts = {"order": order, "kept": kept, "readouts": readouts, "cached": cached}
+        return stage.feed() | {name: np.concatenate(arrays) for name, arrays in parts.items()}
+
+    def _map_feed(self, specialist: Specialist) -> dict[str, Any]:
+        if specialist not in self._maps:
+            change = (specialist.weight - np.eye(self.width)).astype(np.float32)
+            matrix, scales = to_int8(change, _SAFE_LEVELS) if self._int8 else (change.T.copy(), self._nothing)
+            bias = specialist.bias.astype(np.float32)
+            self._maps[specialist] = {"has_map": np.array(True), "map": matrix, "map_scales": scales, "map_bias": bias}
+        return self._maps[specialist]
+
+    def _collect(self, segments: Sequence[Segment], lower: Floats, hidden: Floats, scores: Floats, ends: Ints) -> int:
+        """Hand each segment its results; return the count of state rows."""
+        row = 0
+        for segment, start, length in self._windows(segments):
+            row = start + length
+            segment.window_sums.append(np.array([lower[start:row].sum(0), hidden[start:row].sum(0)]))
+        if len(ends):
+            sums, readouts = _run_sums(hidden, np.concatenate([[row], ends[:-1] + 1]), ends + 1), hidden[ends]
+            first = 0
+            for segment in segments:
+                for question in segment.questions:
+                    options = slice(first, first := first + len(question.readouts))
+                    segment.scores.append(scores[options])
+                    segment.option_sums.append(sums[options])
+                    segment.readouts.append(readouts[options])
+        return row
+
+
+def _run_sums(rows: Floats, starts: Ints, ends: Ints) -> Floats:
+    """The sum of each run of rows, added first to last. Several times quicker than `np.add.reduceat` on short runs."""
+    sums, lengths = rows[starts], ends - starts
+    for step in range(1, lengths.max()):
+        longer = np.flatnonzero(lengths > step)
+        sums[longer] += rows[starts[longer] + step]
+    return sums

@@ -1,0 +1,141 @@
+"""Other ways to ask: AES's `decide` call, and schemas to fill in. Both become ordinary questions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict
+
+from yeanay import limits
+from yeanay.answers import Answer, best_key
+from yeanay.content import check_content
+from yeanay.errors import InputError, quote
+from yeanay.questions import NOUL_KEYS, label_key, parse_question
+
+_ANCHOR_LINE = re.compile(r"^[ \t]*\(?(\w{1,2})[:.)][ \t]+(\S.*)$", re.MULTILINE)  # such as "A: Courier damage"
+
+
+class Decision(TypedDict):
+    """AES's reply."""
+
+    decision: Any
+    confidence: float
+    distribution: dict[Any, float]
+
+
+def decision_question(
+    context: Any, predicate: Any, options: Sequence[Any] | None, task_type: str
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The question behind a `decide` call, and the caller's label for each of its keys."""
+    kind = str(task_type).lower()
+    options = {"noul": ["true", "false"], "score": list("01234")}.get(kind) if options is None else options
+    question = {"type": kind, "instructions": predicate, "criteria": None if kind == "noul" else options}
+    parsed = parse_question("decision", question)
+    if not isinstance(options, (list, tuple)) or len(set(map(label_key, options))) != len(parsed.keys):
+        raise InputError(f"options must be a list of {len(parsed.keys)} different labels, not {quote(options)}")
+    if kind == "noul":
+        labels = {NOUL_KEYS[parsed.index_of(option)]: option for option in options}
+        if len(labels) != 2:
+            raise InputError(f"a NOUL's options must be one true and one false, not {quote(options)}")
+        return question, labels
+    # AES's callers name options by letter and spell them out in the context; a letter alone says nothing.
+    meanings = dict(_ANCHOR_LINE.findall(context)) if isinstance(context, str) else {}
+    described = {label_key(option): meanings.get(label_key(option)) for option in options}
+    if kind == "score":
+        levels = [meaning or key for key, meaning in described.items()]
+        return question | {"criteria": levels}, {str(level): option for level, option in enumerate(options)}
+    return question | {"criteria": described}, dict(zip(described, options, strict=True))
+
+
+def decision(answer: Answer, labels: dict[str, Any]) -> Decision:
+    """An answer in AES's shape."""
+    distribution = {label: answer["probabilities"][key] for key, label in labels.items()}
+    return {
+        "decision": labels[best_key(answer)],
+        "confidence": answer["answer_confidence"],
+        "distribution": distribution,
+    }
+
+
+class Form:
+    """A pydantic model or a JSON Schema as questions, one for each field."""
+
+    def __init__(self, schema: Any) -> None:
+        self._model = schema if hasattr(schema, "model_json_schema") else None
+        self._root = schema.model_json_schema() if self._model else schema
+        check_content(self._root, "schema", ("schema",), limits.ALL_QUESTION_CHARACTERS)
+        if not isinstance(self._root, dict) or not isinstance(self._root.get("properties"), dict):
+            raise InputError(f"schema must be a pydantic model or a JSON Schema with properties, not {quote(schema)}")
+        self.questions: dict[str, dict[str, Any]] = {}
+        self._values: dict[str, dict[str, Any]] = {}
+        for name, field in self._root["properties"].items():
+            self.questions[name], self._values[name] = self._ask(name, self._resolve(name, field))
+
+    def fill(self, answers: Mapping[str, Answer]) -> Any:
+        """An instance of the model, or a dict for a JSON Schema, with each field's most probable value."""
+        values = {name: self._values[name][best_key(answer)] for name, answer in answers.items()}
+        return self._model.model_validate(values, strict=False) if self._model else values
+
+    def _resolve(self, name: str, field: Any) -> dict[str, Any]:
+        """Follow a reference, which is how pydantic writes an Enum."""
+        if not isinstance(field, dict):
+            raise _unsupported(name)
+        if "$ref" not in field:
+            return field
+        target = self._root
+        for step in str(field["$ref"]).split("/")[1:]:
+            target = target.get(step) if isinstance(target, dict) else None
+        if not isinstance(target, dict):
+            raise InputError(f"field {quote(name)}: cannot find {quote(field['$ref'])} in the schema")
+        return target | field
+
+    def _ask(self, name: str, field: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        words = str(name).replace("_", " ")
+        branches = [self._resolve(name, branch) for branch in field.get("anyOf") or field.get("oneOf") or [field]]
+        options = [
+            (value, b.get("description") if "const" in b else None) for b in branches for value in _values(name, b)
+        ]
+        values = [value for value, _ in options if value is not None]
+        if not values:
+            raise _unsupported(name)
+        if len(values) == 2 and all(isinstance(value, bool) for value in values):
+            question = {"type": "noul", "instructions": field.get("description") or f"{words.capitalize()}?"}
+            return question, {"false": False, "true": True}
+        if all(type(value) is int for value in values) and not any("enum" in b or "const" in b for b in branches):
+            question = {"type": "score", "instructions": field.get("description") or f"Rate the {words}."}
+            return question | {"criteria": list(map(str, values))}, {str(i): value for i, value in enumerate(values)}
+        keys = ["none of these" if value is None else label_key(value) for value, _ in options]
+        if len(set(keys)) < len(keys):
+            raise InputError(f"field {quote(name)}: two of its values read the same: {quote(keys)}")
+        criteria = {key: description for key, (_, description) in zip(keys, options, strict=True)}
+        question = {"type": "choice", "instructions": field.get("description") or f"What is the {words}?"}
+        return question | {"criteria": criteria}, {key: value for key, (value, _) in zip(keys, options, strict=True)}
+
+
+def _values(name: str, field: dict[str, Any]) -> list[Any]:
+    """Every value that one branch of a field allows."""
+    if "const" in field or "enum" in field:
+        return [field["const"]] if "const" in field else list(field["enum"])
+    kinds = field["type"] if isinstance(field.get("type"), list) else [field.get("type")]
+    values: list[Any] = []
+    for kind in kinds:
+        if kind in ("null", "boolean"):
+            values += [None] if kind == "null" else [False, True]
+            continue
+        try:
+            low = field["minimum"] if "minimum" in field else field["exclusiveMinimum"] + 1
+            high = field["maximum"] if "maximum" in field else field["exclusiveMaximum"] - 1
+            levels = range(int(-(-low // 1)), int(high // 1) + 1)
+        except (KeyError, TypeError):
+            raise _unsupported(name) from None
+        if kind != "integer":
+            raise _unsupported(name)
+        limits.check_count(f"field {quote(name)}: values", levels.stop - levels.start, limits.OPTIONS, ("schema", name))
+        values += [level for level in levels if level % (field.get("multipleOf") or 1) == 0]
+    return values
+
+
+def _unsupported(name: str) -> InputError:
+    return InputError(
+        f"field {quote(name)} must be an enum, a boolean or an integer with both bounds", ("schema", name)
+    )

@@ -1,0 +1,62 @@
+"""Is this text for the English model? In doubt it is: short English, code and JSON must not be sent away."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pycld2
+
+_SAMPLE_CHARACTERS = 4_000
+_LATIN = r"a-zA-Zªµº\u00c0-\u02ff\u1e00-\u1eff"
+_FOREIGN_LETTER = re.compile(rf"[^\W\d_{_LATIN}]")
+_WEIGHTY = re.compile(r"[^\W_]|[\u2600-\u27bf\U0001f300-\U0001faff]")  # letters, digits and pictures
+_WORD = re.compile(r"(?<![^\s¿¡\"«„“(])[^\W\d_]+(?:['’-][^\W\d_]+)*(?=[,.!?:;\"»”“)]*(?:\s|$))")  # no names from code
+# The detector also offers rare and invented languages, which are nearly always English that it misread.
+_KNOWN = frozenset(
+    "af az bs ca cs cy da de es et eu fi fr ga gl hr hu id is it ku lt lv ms nl no nn pl pt ro sk sl sq sr sv sw tl tr "  # noqa: SIM905
+    "uz vi".split()
+)
+
+
+def foreign_letters(text: str) -> int:
+    """The count of letters outside the Latin script."""
+    return len(_FOREIGN_LETTER.findall(text))
+
+
+def weight_of(text: str) -> int:
+    """The count of characters that carry meaning."""
+    return len(_WEIGHTY.findall(text))
+
+
+def needs_other_script(text: str) -> bool:
+    """Would an English vocabulary lose a real part of this text?"""
+    if text.isascii():
+        return False
+    weight = weight_of(text)
+    return foreign_letters(text) > 0.15 * weight or weight_of(text.encode("ascii", "ignore").decode()) < 0.5 * weight
+
+
+def is_english(content: Any) -> bool:
+    """Judge JSON content by its text values; keys are English in most programs, whatever the users write."""
+    text = " ".join(strings_in(content))
+    if needs_other_script(text):
+        return False
+    if len(text) > _SAMPLE_CHARACTERS:
+        text = " ".join(text[at : at + _SAMPLE_CHARACTERS // 8] for at in range(0, len(text), len(text) // 8))
+    words = [word for word in _WORD.findall(text) if word[1:].islower() or len(word) == 1 or text.isupper()]
+    prose = " ".join(words)
+    if len({word for word in words if len(word) > 1}) < (3 if prose.isascii() else 2):
+        return True
+    _, _, (best, *_) = pycld2.detect(prose, isPlainText=True, bestEffort=len(words) > 3 or not prose.isascii())
+    return best[1] not in _KNOWN
+
+
+def strings_in(content: Any) -> Iterator[str]:
+    """Every text value."""
+    if isinstance(content, str):
+        yield content
+    elif isinstance(content, (dict, list, tuple)):
+        for item in content.values() if isinstance(content, dict) else content:
+            yield from strings_in(item)
