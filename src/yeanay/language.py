@@ -49,7 +49,12 @@ def is_english(content: Any) -> bool:
     prose = " ".join(words)
     if len({word for word in words if len(word) > 1}) < (3 if prose.isascii() else 2):
         return True
-    _, _, (best, *_) = pycld2.detect(prose, isPlainText=True, bestEffort=len(words) > 3 or not prose.isascii())
+    # The detector may guess on a short sentence, but not on the odd words of a record or a program.
+    is_sentence = len(prose) > 0.8 * len(text.strip())
+    if not is_sentence and len(words) < 6 and prose.isascii():
+        return True
+    guess = is_sentence and (len(words) > 4 or not prose.isascii())
+    _, _, (best, *_) = pycld2.detect(prose, isPlainText=True, bestEffort=guess)
     return best[1] not in _KNOWN
 
 

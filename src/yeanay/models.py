@@ -21,6 +21,13 @@ DESCRIPTIONS = {
     "multilingual": "about 50 languages",
 }
 _AUTO = ("default", "multilingual")
+PRECISIONS = ("int8", "float32")
+
+
+def check_precision(precision: str) -> None:
+    """Refuse an unknown precision."""
+    if precision not in PRECISIONS:
+        raise InputError(f"precision must be int8 or float32, not {quote(precision)}")
 
 
 def usable_cores() -> int:
@@ -62,8 +69,7 @@ class Models:
     """An engine's back ends by name. Each loads once, when first needed."""
 
     def __init__(self, model: str | os.PathLike[str], threads: int | None, precision: str, device: str) -> None:
-        if precision not in ("int8", "float32"):
-            raise InputError(f"precision must be int8 or float32, not {quote(precision)}")
+        check_precision(precision)
         if device not in ("cpu", "cuda"):
             raise InputError(f"device must be cpu or cuda, not {quote(device)}")
         if threads is not None and (type(threads) is not int or not 1 <= threads <= 1_024):

@@ -16,7 +16,7 @@ import platformdirs
 from yeanay.backends.encoder.checkpoint import BACKBONE_FILE, CONFIG_FILE, DELTA_FILE, NAME_FILE, Checkpoint
 from yeanay.backends.encoder.layout import Vocabulary
 from yeanay.backends.encoder.runtime import Runtime, open_session
-from yeanay.errors import InputError, ModelError
+from yeanay.errors import ModelError
 from yeanay.files import flush, sha256
 
 GRAPH_VERSION = 1  # raise it whenever the compiled files change; old ones are then compiled anew
@@ -68,8 +68,6 @@ def export(checkpoint: Checkpoint, folder: Path, precision: str, threads: int) -
     """Write a folder that loads with no network and no cache. It keeps the full weights, for later releases."""
     from safetensors.numpy import save
 
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} exists and is not an empty folder")
     folder.mkdir(parents=True, exist_ok=True)
     (folder / BACKBONE_FILE).write_bytes(save(checkpoint.backbone()))
     (folder / NAME_FILE).write_text(checkpoint.name + "\n", "utf-8")

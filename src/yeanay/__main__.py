@@ -1,0 +1,5 @@
+"""`python -m yeanay`."""
+
+from yeanay.cli import main
+
+main()

@@ -1,0 +1,30 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+import yeanay
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def fast():
+    """Shared by every test, so never teach it anything."""
+    return yeanay.load("fast", threads=1)
+
+
+@pytest.fixture(scope="session")
+def run_cli():
+    """Run the real command; `expect` is its exit code."""
+
+    def run(*arguments, expect=0, **options):
+        command = [sys.executable, "-m", "yeanay", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, **options)
+        assert done.returncode == expect, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
