@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 
 from yeanay.backends.encoder.checkpoint import Checkpoint, Weights
-from yeanay.backends.encoder.graph import build_graph
+from yeanay.backends.encoder.graph import build_graph, build_probe
 from yeanay.backends.encoder.layout import Vocabulary
 from yeanay.backends.encoder.quantise import PRODUCTS, smooth
 from yeanay.backends.encoder.runtime import TABLES, PlannedQuestion, Runtime, Segment, open_session
@@ -46,6 +46,7 @@ def compile_into(folder: Path, checkpoint: Checkpoint, precision: str, threads: 
         smooth(weights, _peaks(weights, checkpoint, vocabulary, threads), config)
     graph = build_graph(weights, config, int8=precision == "int8")
     onnx.save(graph, folder / "graph.onnx", save_as_external_data=True, location="weights.bin")
+    onnx.save(build_probe(), folder / "probe.onnx")
     # A vocabulary that holds only single letters of other scripts spells such text out, but does not read it.
     pieces = vocabulary.tokenizer.get_vocab()
     return {"latin_only": sum(foreign_letters(piece) > 1 for piece in pieces) < len(pieces) / 100}

@@ -19,6 +19,13 @@ def build_graph(weights: Weights, config: Config, int8: bool, report_peaks: bool
     return _Network(weights, config, int8, report_peaks).write()
 
 
+def build_probe() -> onnx.ModelProto:
+    """A product of ones, in the largest integers that the network can meet."""
+    writer = Writer()
+    writer.output("sums", *writer.int8_products(writer.input("rows", FLOAT), 64, [to_int8(np.ones((64, 64), np.float32))]))
+    return writer.model()
+
+
 class _Network(Writer):
     def __init__(self, weights: Weights, config: Config, int8: bool, report_peaks: bool) -> None:
         super().__init__()

@@ -22,19 +22,25 @@ TABLES = ("embedding", "role", "position", "token_type", "relative_bias", "head.
 _SAFE_LEVELS = 63  # two products of seven-bit weights cannot overflow on a processor without VNNI
 
 
-def open_session(model: str | bytes, threads: int, device: str = "cpu") -> onnxruntime.InferenceSession:
-    """Load a graph."""
+def open_session(model: str | bytes, threads: int, device: str = "cpu", unsigned: bool = False) -> onnxruntime.InferenceSession:
+    """Load a graph. With `unsigned`, int8 weights become unsigned: half as quick, but exact on any processor."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # shapes differ from call to call
     options.log_severity_level = 3
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
-    options.add_session_config_entry("session.x64quantprecision", "1")  # exact products without VNNI too
+    options.add_session_config_entry("session.x64quantprecision", str(int(unsigned)))
     options.add_session_config_entry("session.force_spinning_stop", "1")  # burn no core between calls
     provider = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}[device]
     if provider not in onnxruntime.get_available_providers():
         raise InputError(f"device {device!r} needs the onnxruntime-gpu package in place of onnxruntime")
     return onnxruntime.InferenceSession(model, options, providers=[provider])
+
+
+def products_saturate(probe: str) -> bool:
+    """Run `graph.build_probe`. Without VNNI, x86 adds pairs of 8-bit products in 16 bits, which can overflow."""
+    [result] = open_session(probe, 1).run(None, {"rows": np.ones((4, 64), np.float32)})
+    return not np.allclose(result, 64, rtol=1e-3)
 
 
 class PlannedQuestion:

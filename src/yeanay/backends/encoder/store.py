@@ -15,11 +15,11 @@ import platformdirs
 
 from yeanay.backends.encoder.checkpoint import BACKBONE_FILE, CONFIG_FILE, DELTA_FILE, NAME_FILE, Checkpoint
 from yeanay.backends.encoder.layout import Vocabulary
-from yeanay.backends.encoder.runtime import Runtime, open_session
+from yeanay.backends.encoder.runtime import Runtime, open_session, products_saturate
 from yeanay.errors import ModelError
 from yeanay.files import flush, sha256
 
-GRAPH_VERSION = 1  # raise it whenever the compiled files change; old ones are then compiled anew
+GRAPH_VERSION = 2  # raise it whenever the compiled files change; old ones are then compiled anew
 _MANIFEST = "manifest.json"
 
 
@@ -118,7 +118,9 @@ def _open(folder: Path, checkpoint: Checkpoint, threads: int, device: str) -> Lo
             # Mapped, so that only the embeddings of tokens really seen take memory.
             tables = {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("*.npy")}
             vocabulary = Vocabulary(folder / "tokenizer.json", checkpoint.config)
-            runtime = Runtime(open_session(str(folder / "graph.onnx"), threads, device), tables, checkpoint.config)
+            unsigned = products_saturate(str(folder / "probe.onnx"))
+            session = open_session(str(folder / "graph.onnx"), threads, device, unsigned)
+            runtime = Runtime(session, tables, checkpoint.config)
         except Exception:  # each library has its own errors for a damaged file
             if whole.result():
                 raise
