@@ -25,17 +25,19 @@ class Source(Strict):
     """Case files, and how much of them to take."""
 
     files: str  # a file, a folder or a pattern
-    weight: float = Field(1.0, gt=0)  # how often a case appears in an epoch: 0.1 is a sample, 2 is each case twice
-    per_task: int | None = Field(None, ge=1)  # the most cases to take from one task of one file
+    weight: float = Field(
+        default=1.0, gt=0
+    )  # how often a case appears in an epoch: 0.1 is a sample, 2 is each case twice
+    per_task: int | None = Field(default=None, ge=1)  # the most cases to take from one task of one file
 
 
 class DataSettings(Strict):
     """The part of a config that names cases. Paths start at the config's folder."""
 
-    data: list[Source] = []
-    validation: list[Source] = []
-    hold_out: float = Field(0.0, ge=0, lt=1)  # the share of the tasks in `data` that goes to validation
-    exclude: list[str] = []  # suites: a case that shares text with one is neither trained nor validated on
+    data: tuple[Source, ...] = ()
+    validation: tuple[Source, ...] = ()
+    hold_out: float = Field(default=0.0, ge=0, lt=1)  # the share of the tasks in `data` that goes to validation
+    exclude: tuple[str, ...] = ()  # suites: a case that shares text with one is neither trained nor validated on
 
 
 @dataclass(frozen=True)

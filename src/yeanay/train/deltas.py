@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import safe_open
@@ -47,7 +48,7 @@ def untrained(checkpoint: Checkpoint, rank: int, seed: int) -> Weights:
     """A delta that leaves the backbone as it is, with a new head."""
     backbone, normal = checkpoint.backbone(), np.random.default_rng(seed).normal
     width = backbone["embedding"].shape[1]
-    delta = _backbone_vectors(checkpoint) | {
+    delta: dict[str, Any] = _backbone_vectors(checkpoint) | {
         "role": np.zeros((4, width)),
         "head.hidden": normal(0, (3 * width) ** -0.5, (width, width)),
         "head.hidden_bias": np.zeros(width),

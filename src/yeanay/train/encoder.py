@@ -33,15 +33,15 @@ RECORD_FILE, RESUME_FILE = "run.json", "resume.safetensors"
 class Fresh(Strict):
     """Start from the backbone, and take only the architecture from `start`."""
 
-    rank: int = Field(64, ge=1)
-    fused_layers: int | None = Field(None, ge=1)
+    rank: int = Field(default=64, ge=1)
+    fused_layers: int | None = Field(default=None, ge=1)
 
 
 class Teacher(Strict):
     """A checkpoint whose calibrated probabilities make up `share` of every target."""
 
     model: str
-    share: float = Field(0.5, gt=0, le=1)
+    share: float = Field(default=0.5, gt=0, le=1)
 
 
 class Config(DataSettings):
@@ -49,12 +49,12 @@ class Config(DataSettings):
 
     out: str
     start: str = "default"
-    average_with: list[str] = []
-    shrink: float = Field(1.0, ge=0)
+    average_with: tuple[str, ...] = ()
+    shrink: float = Field(default=1.0, ge=0)
     fresh: Fresh | None = None
     teacher: Teacher | None = None
-    frozen_layers: int = Field(0, ge=0)
-    dropout: float = Field(0.0, ge=0, lt=1)
+    frozen_layers: int = Field(default=0, ge=0)
+    dropout: float = Field(default=0.0, ge=0, lt=1)
     precision: Precision | None = None
     compile: bool = False
     device: Literal["cpu", "cuda"] = "cpu"
@@ -82,7 +82,8 @@ def train(config: Config, folder: Path) -> Path:
             sources.append(_checkpoint(config.teacher.model, folder))
             teacher = Network(sources[-1], frozen=sources[-1].config.layers, precision=precision, device=device)
             cases = taught(cases, teacher, config.teacher.share)
-        record = {"config": config.model_dump(), "data": corpus.record, "models": [s.fingerprint for s in sources]}
+        record: dict[str, Any] = {"config": config.model_dump(), "data": corpus.record}
+        record["models"] = [source.fingerprint for source in sources]
         # Paths are left out, so that a run resumes from any working folder.
         inputs = [record["config"], record["models"], list(corpus.record["sha256"].values())]
         identity = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()

@@ -40,20 +40,24 @@ class Strict(BaseModel):
 class Settings(Strict):
     """How to optimise. The optimiser is AdamW."""
 
-    rate: float = Field(3.5e-4, gt=0)
+    rate: float = Field(default=3.5e-4, gt=0)
     betas: tuple[float, float] = (0.9, 0.98)
-    weight_decay: float = Field(0.01, ge=0)
-    clip: float = Field(1.0, gt=0)
-    batch: int = Field(32, ge=1)  # cases a step, over all processes
-    chunk: int = Field(8, ge=1)  # cases a forward pass, which bounds the memory
-    epochs: int = Field(1, ge=0)
-    minutes: float | None = Field(None, gt=0)  # a budget, which the decay follows if it runs out before the epochs
-    warmup: int = Field(30, ge=0)  # steps
-    decay: float = Field(0.7, ge=0, le=1)  # the last share of the run, over which the rate falls to zero
-    ordinal: float = Field(0.5, ge=0)  # the weight of the ranked probability score
-    patience: int | None = Field(None, ge=1)  # validate each epoch, keep the best, stop after so many worse ones
-    min_epochs: int = Field(0, ge=0)  # patience stops no run before this
-    save_seconds: float = Field(120, ge=0)
+    weight_decay: float = Field(default=0.01, ge=0)
+    clip: float = Field(default=1.0, gt=0)
+    batch: int = Field(default=32, ge=1)  # cases a step, over all processes
+    chunk: int = Field(default=8, ge=1)  # cases a forward pass, which bounds the memory
+    epochs: int = Field(default=1, ge=0)
+    minutes: float | None = Field(
+        default=None, gt=0
+    )  # a budget, which the decay follows if it runs out before the epochs
+    warmup: int = Field(default=30, ge=0)  # steps
+    decay: float = Field(default=0.7, ge=0, le=1)  # the last share of the run, over which the rate falls to zero
+    ordinal: float = Field(default=0.5, ge=0)  # the weight of the ranked probability score
+    patience: int | None = Field(
+        default=None, ge=1
+    )  # validate each epoch, keep the best, stop after so many worse ones
+    min_epochs: int = Field(default=0, ge=0)  # patience stops no run before this
+    save_seconds: float = Field(default=120, ge=0)
     seed: int = 0
 
 

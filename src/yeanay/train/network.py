@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -147,7 +147,7 @@ class Network(nn.Module):
         token, role, position = (torch.from_numpy(a).to(self.device) for a in (rows.token, rows.role, rows.position))
         x = w["embedding"][token]
         if extra := self.config.extra_tokens:
-            index = token - self.vocabulary.tokenizer.token_to_id(extra[0])
+            index = token - cast(int, self.vocabulary.tokenizer.token_to_id(extra[0]))
             x = torch.where(index[:, None] >= 0, functional.embedding(index.clamp_min(0), w["extra_embedding"]), x)
         x = x + functional.embedding(role, w["role"])
         if not self._t5:

@@ -1,0 +1,1 @@
+"""Families of generated cases. Each is a function that returns a `wording.Scene`."""
