@@ -1,0 +1,94 @@
+"""A table's rows and columns, whatever its format."""
+
+from __future__ import annotations
+
+import datetime
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from yeanay.errors import InputError, quote
+
+Key = int | str  # a column's position, or in JSON Lines its name
+SHEET_COLUMNS = 16_384
+
+
+@dataclass(slots=True)
+class Row:
+    """One row, with its values as they were typed."""
+
+    number: int  # as an editor or a spreadsheet shows it
+    cells: dict[Key, Any]
+    fault: str = ""  # why the cells cannot be trusted
+    line: str = ""  # JSON Lines: the object's own text
+    formats: dict[Key, str] = field(default_factory=dict)  # xlsx: number formats
+
+
+@dataclass(frozen=True)
+class Table:
+    """A file that has been read through once. Each call of `rows` streams it again."""
+
+    path: Path
+    columns: dict[Key, str]  # names as typed: they may repeat or be empty
+    kinds: dict[Key, set[type]]  # the types of the values in each column
+    length: int
+    longest_cell: int
+    rows: Callable[[], Iterator[Row]]
+
+    def find(self, name: str) -> Key | None:
+        """The column of that name, if any. Letter case, spaces and underscores count only between rivals."""
+        found = [key for key, column in self.columns.items() if column == name]
+        found = found or [key for key, column in self.columns.items() if fold(column) == fold(name)]
+        if len(found) > 1:
+            raise InputError(f"{self.path} has {len(found)} columns named {quote(name)}: rename all but one")
+        return found[0] if found else None
+
+
+def fold(name: str) -> str:
+    """A column's name as it is matched."""
+    return "".join(name.casefold().replace("_", " ").split())
+
+
+def is_empty(value: Any) -> bool:
+    """Whether a cell shows nothing. Data frames write NaN for that."""
+    return not value.strip() if isinstance(value, str) else value is None or value != value
+
+
+def as_text(value: Any) -> str:
+    """A cell of any type as text."""
+    if value is None:
+        return ""
+    if isinstance(value, (bool, dict, list, tuple)):
+        return as_json(value)
+    if isinstance(value, datetime.datetime) and not value.tzinfo and value.time() == datetime.time():
+        return str(value.date())  # spreadsheets hold a date as its midnight
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def as_json(value: Any) -> str:
+    """A cell or a row as JSON; what JSON has no type for becomes text."""
+    return json.dumps(value, ensure_ascii=False, default=_json_value)
+
+
+def _json_value(value: Any) -> Any:
+    exact = isinstance(value, Decimal) and Decimal(str(float(value))) == value
+    return float(value) if exact else as_text(value)
+
+
+def unique_names(columns: Mapping[Key, str]) -> dict[Key, str]:
+    """Names fit to be an object's keys: empty ones are numbered by position, and repeats from 2."""
+    names: dict[Key, str] = {}
+    taken, repeats = set(columns.values()), dict.fromkeys(columns.values(), 0)
+    for position, (key, typed) in enumerate(columns.items(), 1):
+        repeats[typed] += 1
+        name = typed
+        if not typed or repeats[typed] > 1:
+            name = f"{typed}_{repeats[typed]}" if typed else f"column_{position}"
+            while name in taken:
+                name += "_"
+            taken.add(name)
+        names[key] = name
+    return names

@@ -1,0 +1,58 @@
+"""A row as a state: the same for answering, learning and evaluating."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from yeanay.content import check_state
+from yeanay.errors import InputError, quote
+from yeanay.questions import Question
+from yeanay.tables.read import UNREAD_LINE
+from yeanay.tables.rows import Key, Row, Table, as_json, as_text, fold, is_empty, unique_names
+
+ERROR_COLUMN = "yeanay_error"
+RENAMED = "_predicted"  # added to a question's name where the input has that column already
+_ANSWER_ENDINGS = ("", "_confidence", "_score", "_abstained")
+
+
+def state_columns(table: Table, questions: Sequence[Question], text: Sequence[str]) -> dict[Key, str]:
+    """The columns that make the state, with their names in it.
+
+    With no `text`, that is all but labels and earlier answers, sorted and in lower case: layout changes no answer.
+    """
+    if not text and {"state", "questions"} <= table.columns.keys():  # a case file
+        text = ["state"]
+    if text:
+        columns = {}
+        for name in text:
+            if (key := table.find(name)) is None:
+                raise InputError(f"{table.path} has no column {quote(name)}; it has {quote([*table.columns.values()])}")
+            columns[key] = name
+        return columns
+    stems = [question.name + renamed for question in questions for renamed in ("", RENAMED)]
+    ours = {fold(name) for name in (ERROR_COLUMN, UNREAD_LINE, *(s + end for s in stems for end in _ANSWER_ENDINGS))}
+    names = {key: name.strip().lower() for key, name in table.columns.items() if fold(name) not in ours}
+    if not names:
+        raise InputError(f"every column of {table.path} is named after a question: name the one to read with --text")
+    # A column with no name is a data frame's index, or the spill of a ragged row.
+    named = {key: name for key, name in names.items() if name} or names
+    return dict(sorted(unique_names(named).items(), key=lambda column: column[1]))
+
+
+def state_of(row: Row, columns: dict[Key, str]) -> Any:
+    """One column's value, or an object of several columns' values without the empty ones."""
+    if row.fault:
+        raise InputError(row.fault)
+    fields = {name: _content(row.cells[key]) for key, name in columns.items() if not is_empty(row.cells.get(key))}
+    if not fields:
+        raise InputError(f"there is nothing in {' or '.join(map(quote, columns.values()))}")
+    state = fields if len(columns) > 1 else next(iter(fields.values()))
+    check_state(state)
+    return state
+
+
+def _content(value: Any) -> Any:
+    """Plain values become text, so that a table gets the same answers in every format."""
+    return json.loads(as_json(value)) if isinstance(value, (dict, list)) else as_text(value).strip()
