@@ -1,0 +1,130 @@
+"""The compiled network against the reference's logits, and its promise of the same bytes."""
+
+import json
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import yeanay
+from yeanay.backends.base import Job
+from yeanay.backends.encoder import backend, blocks
+from yeanay.backends.encoder.checkpoint import BUILT_IN
+from yeanay.questions import parse_questions
+
+WORDS = "refund late parcel angry thanks invoice 42 error password please never cancel the my is not why".split()  # noqa: SIM905
+texts = st.lists(st.sampled_from(WORDS), max_size=30).map(" ".join)
+labels = st.lists(texts.map(lambda text: text[:30]), min_size=1, max_size=6, unique=True)
+questions = st.one_of(
+    st.fixed_dictionaries({"type": st.just("noul"), "instructions": texts}),
+    st.fixed_dictionaries({"type": st.sampled_from(["choice", "score"]), "instructions": texts, "criteria": labels}),
+)
+
+
+def prose(words, seed=0):
+    return " ".join(random.Random(seed).choices(WORDS, k=words))
+
+
+def encoder(name, threads=1, precision="int8"):
+    return backend.Encoder(BUILT_IN / name, threads, precision)
+
+
+def raw(model, states, asked):
+    """Unrounded logits as bytes, by state and question."""
+    parsed = parse_questions(asked)
+    readings = model.read([Job(state, parsed) for state in states])
+    return [{q.name: z.tobytes() for q, z in zip(parsed, reading.logits, strict=True)} for reading in readings]
+
+
+@pytest.fixture(scope="module", params=[("default", "int8"), ("fast", "int8"), ("fast", "float32")], ids="-".join)
+def pair(request):
+    """One model on one thread and on two."""
+    name, precision = request.param
+    return encoder(name, 1, precision), encoder(name, 2, precision)
+
+
+@pytest.mark.parametrize("name", ["default", "fast", "multilingual"])
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 0.001), ("int8", 1.0)])
+def test_logits_match_the_reference(name, precision, tolerance, monkeypatch):
+    model = encoder(name, 2, precision)
+    monkeypatch.setattr(model, "_check_readable", lambda *_: None)  # the reference reads noise too
+    cases = (Path(__file__).parent / "golden" / f"{name}.jsonl").read_text("utf-8").splitlines()
+    assert cases
+    for case in map(json.loads, cases):
+        parsed = parse_questions(case["questions"])
+        for question, logits in zip(parsed, model.read([Job(case["state"], parsed)])[0].logits, strict=True):
+            expected = [case["logits"][question.name][key] for key in question.keys]
+            np.testing.assert_allclose(logits, expected, atol=tolerance, rtol=0)
+
+
+@settings(max_examples=10)
+@given(st.lists(texts, min_size=1, max_size=4), st.lists(questions, min_size=1, max_size=4), st.randoms())
+def test_same_bytes_whatever_the_order_neighbours_threads_or_cache(pair, states, listed, rng):
+    one, two = pair
+    asked = {f"q{number}": question for number, question in enumerate(listed)}
+    shuffled = {
+        name: q | {"criteria": rng.sample(q["criteria"], len(q["criteria"]))} if q["type"] == "choice" else q
+        for name, q in rng.sample(list(asked.items()), len(asked))
+    }
+    two._cache.clear()
+    cold, warm = raw(two, states, shuffled), raw(two, states, shuffled)
+    alone = [{name: raw(one, [state], {name: asked[name]})[0][name] for name in asked} for state in states]
+    assert cold == warm == alone
+
+
+def test_same_bytes_however_the_work_is_divided(pair, monkeypatch):
+    one, two = pair
+    states = [prose(800), "short"]
+    asked = yeanay.preset("triage") | {
+        "many": {"type": "choice", "criteria": [prose(3, i) + str(i) for i in range(40)]}
+    }
+    monkeypatch.setattr(backend, "_LONGEST_SINGLE_PASS", 10_000)
+    whole = raw(one, states, asked)
+    monkeypatch.setattr(backend, "_LONGEST_SINGLE_PASS", 30)
+    assert raw(two, states, asked) == whole
+
+
+def test_same_bytes_on_more_threads_than_heads():
+    states, asked = [prose(400), "short"], yeanay.preset("guard")
+    assert raw(encoder("fast", 16), states, asked) == raw(encoder("fast"), states, asked)
+
+
+@pytest.mark.parametrize("name", ["default", "fast"])
+def test_tiled_attention_equals_dense(name, monkeypatch):
+    options = [prose(1 + i % 9, i) + str(i) for i in range(70)]
+    asked = {"q": {"type": "choice", "instructions": prose(100), "criteria": options}}
+    model = encoder(name, 2, "float32")
+    tiled = raw(model, ["a late parcel"], asked)[0]["q"]
+    monkeypatch.setattr(blocks, "_WHOLE_QUESTION_ROWS", 10_000)
+    model._cache.clear()
+    dense = raw(model, ["a late parcel"], asked)[0]["q"]
+    np.testing.assert_allclose(np.frombuffer(tiled, np.float32), np.frombuffer(dense, np.float32), atol=1e-3)
+
+
+def test_a_long_state_is_read_to_its_end(fast):
+    filler, asked = (
+        "The meeting room was painted last spring. " * 250,
+        {"q": yeanay.preset("triage")["refund_requested"]},
+    )
+    replies = fast.predict_batch([filler + "I want my money back.", filler + "The chairs are new."], asked)
+    assert replies[0]["usage"]["state_tokens"] > 2_000
+    assert replies[0]["answers"]["q"]["noul"] > replies[1]["answers"]["q"]["noul"]
+
+
+def test_the_question_cache_is_bounded(monkeypatch):
+    monkeypatch.setattr(backend, "_CACHE_BYTES", 100_000)
+    model = encoder("fast")
+    raw(model, ["hello"], {f"q{i}": {"type": "noul", "instructions": f"Is it {i}?"} for i in range(30)})
+    assert 0 < len(model._cache) < 30
+    assert model._cache.currsize <= 100_000
+
+
+def test_a_pause_can_stop_a_read():
+    def stop():
+        raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        encoder("fast").read([Job(prose(2_000), parse_questions(yeanay.preset("guard")))], pause=stop)

@@ -1,0 +1,165 @@
+"""The Python interface, as a user calls it."""
+
+import enum
+import json
+import math
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal
+
+import pydantic
+import pytest
+
+import yeanay
+from yeanay.presets import PRESETS
+
+TEAM = {"type": "choice", "instructions": "Which team?", "criteria": {"technical": "bugs", "billing": "payments"}}
+ANGRY = {"type": "score", "instructions": "How angry is the writer?", "criteria": ["calm", "annoyed", "furious"]}
+REFUND = {"type": "noul", "instructions": "Does the customer ask for a refund?"}
+TICKET = "You charged my card twice! This is outrageous. Refund the payment now."
+
+
+@pytest.fixture(scope="module")
+def auto():
+    return yeanay.load(threads=1)
+
+
+def test_the_reply_has_the_documented_shape(auto):
+    reply = auto.predict({"body": TICKET}, {"team": TEAM, "angry": ANGRY, "refund": REFUND})
+    assert json.loads(json.dumps(reply)) == reply
+    assert reply["model"] == "yeanay-default"
+    team, angry, refund = reply["answers"].values()
+    assert team["choice"] == "billing"
+    assert list(team["probabilities"]) == ["technical", "billing"]
+    assert team["answer_confidence"] == team["probabilities"]["billing"]
+    shares = list(angry["probabilities"].values())
+    assert angry["score"] == pytest.approx(shares[1] + 2 * shares[2], abs=3e-4)
+    assert angry["score"] > 1
+    assert angry["confidence"] == pytest.approx(1 + sum(p * math.log(p) for p in shares) / math.log(3), abs=2e-3)
+    assert angry["legend"] == {"0": "calm", "1": "annoyed", "2": "furious"}
+    assert refund["noul"] == refund["confidence"] > 0.7
+    assert "abstained" not in refund
+    assert reply["usage"]["input_tokens"] > reply["usage"]["state_tokens"] > 10
+
+
+def test_min_confidence_abstains_but_keeps_the_answer(fast):
+    asked = {"team": TEAM, "angry": ANGRY}
+    plain = fast.predict(TICKET, asked)["answers"]["angry"]
+    for threshold, abstained in [(plain["answer_confidence"], False), (plain["answer_confidence"] + 1e-4, True)]:
+        answers = fast.predict(TICKET, asked, min_confidence={"score:3-5": threshold})["answers"]
+        assert answers["angry"]["abstained"] is abstained
+        assert answers["angry"]["score"] == plain["score"]
+        assert "abstained" not in answers["team"]
+
+
+def test_a_batch_equals_single_calls_from_many_threads(fast):
+    states = [f"Ticket {number}: " + TICKET[: 5 * number] for number in range(12)]
+    asked = [{"team": TEAM, "own": {"type": "noul", "instructions": f"Is this ticket {n % 3}?"}} for n in range(12)]
+    with ThreadPoolExecutor(6) as pool:
+        singles = list(pool.map(fast.predict, states, asked))
+    assert singles[::3] == fast.predict_batch(iter(states[::3]), asked[0])
+    assert fast.predict_batch([], asked[0]) == []
+
+
+@pytest.mark.parametrize(
+    ("state", "model"),
+    [
+        ("ok", "default"),
+        ("reset pin", "default"),
+        ("Thanks 👍 the café was great", "default"),
+        ("for (int i = 0; i < n; i++) { suma += datos[i]; }", "default"),
+        ({"id": "a9f3-77", "user": "José Müller", "tags": ["sev1", "eu-west"]}, "default"),
+        ("Mein Paket ist noch nicht angekommen", "multilingual"),
+        ({"body": "Je voudrais être remboursé, s'il vous plaît."}, "multilingual"),
+        ({"subject": "Order 12", "body": "我的包裹还没有到"}, "multilingual"),
+        ("👍👍", "multilingual"),
+    ],
+)
+def test_auto_routes_by_language(auto, state, model):
+    assert auto.predict(state, {"refund": REFUND})["model"] == f"yeanay-{model}"
+
+
+def test_a_foreign_question_does_not_move_its_neighbours(auto):
+    russian = {"type": "noul", "instructions": "Клиент просит вернуть деньги?"}
+    mixed = auto.predict(TICKET, {"ru": russian, "team": TEAM})
+    assert mixed["model"] == "yeanay-default+yeanay-multilingual"
+    assert list(mixed["answers"]) == ["ru", "team"]
+    assert mixed["answers"]["team"] == auto.predict(TICKET, {"team": TEAM})["answers"]["team"]
+
+
+def test_auto_loads_only_what_it_needs():
+    engine = yeanay.load(threads=1)
+    engine.predict(TICKET, {"team": TEAM})
+    assert list(engine.models.loaded) == ["default"]
+
+
+@pytest.mark.parametrize("name", ["default", "fast"])
+@pytest.mark.parametrize("text", ["我的包裹还没有到", "Моя посылка до сих пор не пришла", "لم يصل طردي بعد"])
+def test_an_english_model_refuses_other_scripts(name, text):
+    engine = yeanay.load(name, threads=1)
+    with pytest.raises(yeanay.InputError, match=r"cannot read the state.*multilingual"):
+        engine.predict(text, {"team": TEAM})
+    with pytest.raises(yeanay.InputError, match="cannot read question 'q'"):
+        engine.predict(TICKET, {"q": {"type": "choice", "criteria": [text, "other"]}})
+
+
+def test_decide_reads_lettered_options_from_the_context(auto):
+    context = (
+        "Ticket: 'I was billed twice this month.'\nCategories:\nA: Broken screen\nB: Billing problem\nC: Late parcel"
+    )
+    result = auto.decide(
+        context=context, predicate="Identify the category.", options=["A", "B", "C"], task_type="CHOICE"
+    )
+    assert result["decision"] == "B"
+    assert result["confidence"] == result["distribution"]["B"]
+    assert auto.decide(TICKET, "Is the writer upset?", ["true", "false"], "NOUL")["decision"] == "true"
+    assert list(auto.decide(TICKET, "How angry?", task_type="SCORE")["distribution"]) == list("01234")
+    with pytest.raises(yeanay.InputError, match="one true and one false"):
+        auto.decide(TICKET, "Upset?", ["yes", "true"], "NOUL")
+
+
+class Team(enum.Enum):
+    BILLING = "billing"
+    SHIPPING = "shipping"
+
+
+class Ticket(pydantic.BaseModel):
+    team: Team
+    mood: Literal["happy", "angry"] | None
+    wants_refund: bool = pydantic.Field(description="Does the customer ask for a refund?")
+    anger: int = pydantic.Field(ge=1, le=5)
+
+
+def test_extract_fills_a_model_or_a_schema(auto):
+    ticket = auto.extract(TICKET, Ticket)
+    assert (ticket.team, ticket.mood, ticket.wants_refund) == (Team.BILLING, "angry", True)
+    assert auto.extract(TICKET, Ticket.model_json_schema()) == ticket.model_dump(mode="json")
+
+
+@pytest.mark.parametrize("field", [{"type": "string"}, {"type": "integer", "minimum": 0}, {"$ref": "#/none"}, 3])
+def test_extract_names_a_field_that_it_cannot_fill(fast, field):
+    with pytest.raises(yeanay.InputError, match="field 'name'"):
+        fast.extract(TICKET, {"properties": {"name": field}})
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_presets_are_valid_copies(fast, name):
+    yeanay.preset(name).clear()
+    assert fast.predict(TICKET, yeanay.preset(name))["answers"].keys() == PRESETS[name].keys() != set()
+
+
+def test_importing_and_help_load_nothing_heavy():
+    program = (
+        "import sys, atexit, yeanay.cli; sys.argv = ['yeanay', '--help']; "
+        "atexit.register(lambda: print(sorted({'numpy', 'onnxruntime', 'fastapi', 'torch'} & set(sys.modules)))); "
+        "yeanay.cli.main()"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()[-1] == "[]"
+
+
+def test_answering_needs_no_torch(fast):
+    program = (
+        "import sys, yeanay; yeanay.load('fast').predict('hi', yeanay.preset('guard')); print('torch' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"

@@ -1,0 +1,97 @@
+"""The model store under faults, and exports."""
+
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+import yeanay
+from yeanay.backends.encoder.checkpoint import BUILT_IN
+
+DEMO = ("demo", "--model", "fast", "--threads", "1", "--json")
+
+
+@pytest.fixture(scope="module")
+def expected(run_cli):
+    return run_cli(*DEMO).stdout
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch, expected):
+    monkeypatch.setenv("YEANAY_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def offline(tmp_path):
+    """An environment with no network and no downloaded files."""
+    return lambda: os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub")}
+
+
+def start():
+    command = [sys.executable, "-m", "yeanay", *DEMO]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def test_eight_processes_compile_once_and_later_loads_need_no_network(cache, expected, run_cli, offline):
+    outputs = [process.communicate() for process in [start() for _ in range(8)]]
+    assert [out for out, _ in outputs] == [expected] * 8
+    assert sum("Preparing" in err for _, err in outputs) == 1
+    assert run_cli(*DEMO, env=offline()).stdout == expected
+
+
+def test_a_killed_compile_is_done_again(cache, expected, run_cli):
+    process = start()
+    while not list(cache.glob("*.draft/*.npy")):
+        assert process.poll() is None
+        time.sleep(0.005)
+    process.kill()
+    process.communicate()
+    assert run_cli(*DEMO).stdout == expected
+    assert not list(cache.glob("*.draft"))
+
+
+def test_a_damaged_cache_is_compiled_anew(cache, expected, run_cli):
+    run_cli(*DEMO)
+    for name in ("weights.bin", "graph.onnx", "manifest.json"):
+        [path] = cache.glob(f"*/{name}")
+        with path.open("r+b") as stream:
+            stream.seek(path.stat().st_size // 2)
+            stream.write(b"\xff" * 64)
+        done = run_cli(*DEMO)
+        assert done.stdout == expected
+        assert "Preparing" in done.stderr
+
+
+def test_no_network_on_first_use_says_what_to_do(cache, run_cli, offline):
+    assert "yeanay export" in run_cli(*DEMO, expect=1, env=offline()).stderr
+
+
+def test_a_cache_that_cannot_be_written_says_what_to_do(cache, run_cli):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20))
+
+    assert "YEANAY_CACHE" in run_cli(*DEMO, expect=1, preexec_fn=small_disk).stderr
+    assert not [path for path in cache.iterdir() if path.is_dir()]
+
+
+def test_a_backbone_with_another_hash_is_refused(cache, tmp_path):
+    folder = shutil.copytree(BUILT_IN / "fast", tmp_path / "model")
+    config = folder / "config.json"
+    config.write_text(config.read_text().replace('"tokenizer.json": "', '"tokenizer.json": "0'))
+    with pytest.raises(yeanay.ModelError, match="SHA-256"):
+        yeanay.load(folder)
+
+
+def test_an_export_needs_no_network_even_to_compile_again(cache, tmp_path, expected, run_cli, offline):
+    folder = tmp_path / "exported"
+    run_cli("export", folder, "--model", "fast")
+    assert run_cli("demo", "--model", folder, "--json", env=offline()).stdout == expected
+    assert not cache.exists()
+    assert "not an empty folder" in run_cli("export", folder, expect=2).stderr
+    shutil.rmtree(next(folder.glob("compiled-*")))  # as when a later release has another graph
+    assert run_cli("demo", "--model", folder, "--json", env=offline()).stdout == expected
