@@ -16,6 +16,10 @@ Threads = Annotated[int | None, typer.Option(min=1, help="CPU threads.", show_de
 Precision = Annotated[str, typer.Option(help="int8 or float32.")]
 Specialist = Annotated[str | None, typer.Option(help="A specialist's folder.")]
 QuestionsFile = Annotated[Path | None, typer.Option("--questions", help="A JSON or YAML file of questions.")]
+Text = Annotated[
+    list[str] | None, typer.Option(help="A column to read; repeat for several.", show_default="all but the labels")
+]
+Sheet = Annotated[str | None, typer.Option(help="The sheet to read, where a workbook has several tables.")]
 Preset = Annotated[str | None, typer.Option(help="Ready questions: triage, email, guard, moderation or routing.")]
 MinConfidence = Annotated[float | None, typer.Option(help="Abstain where the answer's probability is below this.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -1,0 +1,1 @@
+"""How right and how well calibrated a model is on labelled cases."""
