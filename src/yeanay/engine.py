@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from yeanay import forms
+from yeanay.adapt.fit import Calibration
+from yeanay.adapt.memory import Learned, Memory
+from yeanay.adapt.profile import state_key
+from yeanay.adapt.reader import Reader
 from yeanay.answers import Answer, MinConfidence, Reply, build_answer, build_usage, check_min_confidence, threshold_for
-from yeanay.backends.base import Job, Pause, Specialist
+from yeanay.backends.base import Job, Pause, Reading, Specialist, each_or_error
 from yeanay.content import check_state
 from yeanay.errors import InputError, quote
 from yeanay.models import Models
-from yeanay.probability import softmax, temperature_for
-from yeanay.questions import parse_questions
+from yeanay.probability import softmax
+from yeanay.questions import Question, parse_question, parse_questions
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -33,14 +39,15 @@ def load(
     device: str = "cpu",
 ) -> Engine:
     """Load `auto`, `default`, `fast`, `multilingual`, a folder, `laya:NAME_OR_FOLDER` or `decoder:NAME_OR_FOLDER`."""
-    return Engine(Models(model, threads, precision, device))
+    return Engine(Models(model, threads, precision, device), None if profile is None else Path(profile))
 
 
 class Engine:
     """Answers questions. Any number of threads may share one."""
 
-    def __init__(self, models: Models) -> None:
+    def __init__(self, models: Models, profile: Path | None = None) -> None:
         self.models = models
+        self.memory = Memory(models, profile)
         self.specialists: dict[str, Specialist] = {}
 
     def predict(
@@ -89,6 +96,28 @@ class Engine:
         form = forms.Form(schema)
         return form.fill(self.predict(state, form.questions)["answers"])
 
+    def learn(self, name: str, question: Mapping[str, Any], examples: Iterable[tuple[Any, Any]]) -> Learned:
+        """Learn (state, label) pairs at once. They add to earlier ones, and a new label for a state replaces the old."""
+        return self.memory.learn(_own_copy(name, question), examples)
+
+    def calibrate(
+        self,
+        name: str,
+        question: Mapping[str, Any],
+        examples: Iterable[tuple[Any, Any]],
+        target_accuracy: float | None = None,
+    ) -> Calibration:
+        """Fit the question's temperature and, for a target, a threshold below which its answers abstain."""
+        return self.memory.calibrate(_own_copy(name, question), examples, target_accuracy)
+
+    def forget(self, name: str) -> bool:
+        """Drop the examples and calibration of every question of that name; say whether there were any."""
+        return self.memory.forget(name)
+
+    def save(self, folder: Folder) -> None:
+        """Write the profile, atomically. What other processes have saved to the folder is kept, and taken on."""
+        self.memory.save(Path(folder))
+
     def add_specialist(self, name: str, folder: Folder) -> None:
         """Add or replace a named specialist. Calls under way finish with the version that they began with."""
         self.specialists[name] = self._read_specialist(folder)
@@ -108,17 +137,10 @@ class Engine:
         answers: list[dict[str, Answer]] = [{} for _ in jobs]
         tokens = [[0, 0] for _ in jobs]
         for name in dict.fromkeys(name for route in routes for name in route):
-            backend = self.models.get(name)
-            temperatures = (chosen and chosen.temperatures) or backend.temperatures
             parts = {i: Job(jobs[i].state, route[name]) for i, route in enumerate(routes) if name in route}
-            for (i, part), reading in zip(
-                parts.items(), backend.read(list(parts.values()), chosen, False, pause), strict=True
-            ):
-                for question, logits in zip(part.questions, reading.logits, strict=True):
-                    probabilities = softmax(logits / temperature_for(question, temperatures))
-                    answers[i][question.name] = build_answer(
-                        question, probabilities, threshold_for(question, min_confidence)
-                    )
+            results = self._read(self.memory.reader(name, chosen), list(parts.values()), min_confidence, pause)
+            for i, (found, reading) in zip(parts, results, strict=True):
+                answers[i] |= found
                 tokens[i] = [tokens[i][0] + reading.input_tokens, max(tokens[i][1], reading.state_tokens)]
         return [
             {
@@ -131,13 +153,26 @@ class Engine:
 
     def answer_each(self, jobs: Sequence[Job], **settings: Any) -> list[Reply | InputError]:
         """Like `answer`, but a job that is refused gets its error and does not stop the others."""
-        try:
-            return list(self.answer(jobs, **settings))
-        except InputError as error:
-            if len(jobs) <= 1:
-                return [error] * len(jobs)
-        half = len(jobs) // 2
-        return self.answer_each(jobs[:half], **settings) + self.answer_each(jobs[half:], **settings)
+        return each_or_error(lambda some: self.answer(some, **settings), jobs)
+
+    def _read(
+        self, reader: Reader, jobs: Sequence[Job], min_confidence: MinConfidence, pause: Pause | None
+    ) -> Iterator[tuple[dict[str, Answer], Reading]]:
+        """One model's answers, with the profile applied."""
+        fit_of = cache(self.memory.finder(reader))
+        readings = reader.read(jobs, lambda question: bool((fit := fit_of(question)) and fit.head), pause)
+        for job, reading in zip(jobs, readings, strict=True):
+            answers, key = {}, ""
+            for index, (question, logits) in enumerate(zip(job.questions, reading.logits, strict=True)):
+                threshold = threshold_for(question, min_confidence)
+                if fit := fit_of(question):
+                    key = key or state_key(job.state)
+                    probabilities = fit.probabilities(logits, reading.vectors[index] if fit.head else None, key)
+                    threshold = threshold if fit.threshold is None else max(fit.threshold, threshold or 0)
+                else:
+                    probabilities = softmax(logits / reader.temperature(question))
+                answers[question.name] = build_answer(question, probabilities, threshold)
+            yield answers, reading
 
     def _specialist(self, given: Folder | Specialist | None) -> Specialist | None:
         if given is None or isinstance(given, Specialist):
@@ -155,3 +190,8 @@ class Engine:
         specialist = read_specialist(Path(folder))
         self.models.base_of(specialist)
         return specialist
+
+
+def _own_copy(name: str, question: Mapping[str, Any]) -> Question:
+    """The question as a profile will read it back, out of reach of the caller's later changes."""
+    return parse_question(name, json.loads(json.dumps(parse_question(name, question).to_dict())))

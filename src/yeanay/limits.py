@@ -6,6 +6,7 @@ from yeanay.errors import LimitError, Location, TooLongError
 
 QUESTIONS = 512
 OPTIONS = 1_024
+EXAMPLES = 50_000  # learned for one question, and as many to calibrate
 NESTING = 64
 BODY_BYTES = 8 * 2**20
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -80,6 +80,7 @@ class Models:
         self._sources = sources(model)
         self.names = tuple(self._sources)
         self.loaded: dict[str, Backend] = {}
+        self._partner: Backend | None = None
         self._loading = threading.Lock()
         if len(self.names) == 1:
             self.get(self.names[0])
@@ -106,6 +107,15 @@ class Models:
             from yeanay.backends.decoder import DecoderBackend
 
             return DecoderBackend(name, self.threads, self.device)
+
+    def partner_of(self, name: str) -> Callable[[], Backend] | None:
+        """A loader of the model whose state vectors help this one to learn: `fast`, for the built-in `default`."""
+        return self._fast if self._sources[name] == BUILT_IN / "default" else None
+
+    def _fast(self) -> Backend:
+        with self._loading:
+            self._partner = self._partner or self._open(BUILT_IN / "fast")
+        return self._partner
 
     def base_of(self, specialist: Specialist) -> str:
         """The name of the model that a specialist was trained on."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from yeanay.errors import InputError
 from yeanay.probability import Floats, Temperatures
@@ -13,6 +13,7 @@ from yeanay.questions import Question
 
 # Called between the passes of a long read. It may raise to stop the read, or answer other calls first.
 Pause = Callable[[], None]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,9 @@ class Reading:
     """A back end's result for one job."""
 
     logits: list[Floats]  # raw, one vector a question, in the question's canonical order
-    vectors: list[Floats]  # one a question if asked for, else none: (views, width) summaries of the state to learn from
+    vectors: list[
+        Floats
+    ]  # one a question if asked for, else none: (views, width) summaries of the state, the best first
     state_tokens: int
     input_tokens: int
 
@@ -76,3 +79,14 @@ class Backend(Protocol):
         pause: Pause | None = None,
     ) -> list[Reading]:
         """Answer every job, in order. Text that does not fit raises `InputError` before any long work."""
+
+
+def each_or_error(work: Callable[[Sequence[Job]], Sequence[T]], jobs: Sequence[Job]) -> list[T | InputError]:
+    """Do the jobs together, but let one that is refused have its error and not stop the others."""
+    try:
+        return list(work(jobs)) if jobs else []
+    except InputError as error:
+        if len(jobs) == 1:
+            return [error]
+    half = len(jobs) // 2
+    return each_or_error(work, jobs[:half]) + each_or_error(work, jobs[half:])

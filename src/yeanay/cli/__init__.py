@@ -13,7 +13,10 @@ from yeanay.errors import InputError, YeanayError
 COMMANDS: list[str] = [
     "demo",
     "ask",
+    "learn",
+    "calibrate",
     "eval",
+    "specialize",
     "train",
     "export",
     "models",

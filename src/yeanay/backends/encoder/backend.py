@@ -94,7 +94,7 @@ class Encoder:
         state = _unit(np.sum(segment.window_sums, 0))
         logits, vectors = [], []
         if questions:
-            cosines = (_unit(np.concatenate(segment.option_sums)) * state[1]).sum(1)
+            cosines = (_unit(np.concatenate(segment.option_sums)) * state).sum(1)
             weights, first = self._runtime.tables["head.cosine"], 0
             for question, scores in zip(questions, segment.scores, strict=True):
                 options = slice(first, first := first + len(scores))

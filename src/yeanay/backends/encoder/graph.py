@@ -22,7 +22,9 @@ def build_graph(weights: Weights, config: Config, int8: bool, report_peaks: bool
 def build_probe() -> onnx.ModelProto:
     """A product of ones, in the largest integers that the network can meet."""
     writer = Writer()
-    writer.output("sums", *writer.int8_products(writer.input("rows", FLOAT), 64, [to_int8(np.ones((64, 64), np.float32))]))
+    writer.output(
+        "sums", *writer.int8_products(writer.input("rows", FLOAT), 64, [to_int8(np.ones((64, 64), np.float32))])
+    )
     return writer.model()
 
 

@@ -22,7 +22,9 @@ TABLES = ("embedding", "role", "position", "token_type", "relative_bias", "head.
 _SAFE_LEVELS = 63  # two products of seven-bit weights cannot overflow on a processor without VNNI
 
 
-def open_session(model: str | bytes, threads: int, device: str = "cpu", unsigned: bool = False) -> onnxruntime.InferenceSession:
+def open_session(
+    model: str | bytes, threads: int, device: str = "cpu", unsigned: bool = False
+) -> onnxruntime.InferenceSession:
     """Load a graph. With `unsigned`, int8 weights become unsigned: half as quick, but exact on any processor."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
@@ -61,7 +63,7 @@ class Segment:
 
     tokens: Ints
     questions: Sequence[PlannedQuestion]
-    window_sums: list[Floats] = field(default_factory=list)  # for each window: after the lower layers, and at the end
+    window_sums: list[Floats] = field(default_factory=list)  # for each window, the sum of its rows
     scores: list[Floats] = field(default_factory=list)  # for each question, by option: the head's score
     option_sums: list[Floats] = field(default_factory=list)  # likewise: the sum of the option's rows
     readouts: list[Floats] = field(default_factory=list)  # likewise: the readout's row
@@ -101,7 +103,7 @@ class Runtime:
         if specialist:
             feed |= self._map_feed(specialist)
         lower, hidden, scored, *extra = self.session.run(["lower", "hidden", "scored", *also], feed)
-        row = self._collect(segments, lower, hidden, scored.sum(1), feed["readouts"])
+        row = self._collect(segments, hidden, scored.sum(1), feed["readouts"])
         for question in new:
             question.lower = lower[row : row + question.size].copy()
             row += question.size
@@ -172,12 +174,12 @@ class Runtime:
             self._maps[specialist] = {"has_map": np.array(True), "map": matrix, "map_scales": scales, "map_bias": bias}
         return self._maps[specialist]
 
-    def _collect(self, segments: Sequence[Segment], lower: Floats, hidden: Floats, scores: Floats, ends: Ints) -> int:
+    def _collect(self, segments: Sequence[Segment], hidden: Floats, scores: Floats, ends: Ints) -> int:
         """Hand each segment its results; return the count of state rows."""
         row = 0
         for segment, start, length in self._windows(segments):
             row = start + length
-            segment.window_sums.append(np.array([lower[start:row].sum(0), hidden[start:row].sum(0)]))
+            segment.window_sums.append(hidden[start:row].sum(0))
         if len(ends):
             sums, readouts = _run_sums(hidden, np.concatenate([[row], ends[:-1] + 1]), ends + 1), hidden[ends]
             first = 0

@@ -1,0 +1,92 @@
+"""What one model made of one question's examples. It saves reading them again, and can always be rebuilt."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from yeanay.adapt.profile import Examples
+from yeanay.adapt.reader import Reader, stand_in
+from yeanay.backends.base import Job, each_or_error
+from yeanay.errors import InputError
+from yeanay.files import replacing
+from yeanay.probability import Floats
+from yeanay.questions import Question
+
+FOLDER = "encodings"
+_CHECKSUM = "checksum"
+
+
+def file_prefix(question: Question) -> str:
+    """How the files of a question's encodings begin."""
+    return _short_hash([question.name, question.fingerprint])
+
+
+def _short_hash(parts: Sequence[str]) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+class Encodings:
+    """Vectors and raw logits by `state_key`."""
+
+    def __init__(self, question: Question, reader: Reader, profile: Path | None) -> None:
+        self.question = question
+        self.file_name = f"{file_prefix(question)}-{_short_hash(reader.key)}.safetensors"
+        self.vectors: dict[str, Floats] = {}
+        self.logits: dict[str, Floats] = {}
+        self._stored_in: set[Path] = set()
+        if profile:
+            with contextlib.suppress(OSError, SafetensorError, KeyError, ValueError):
+                self._load(profile)
+
+    def add(self, reader: Reader, examples: Examples, with_logits: bool) -> dict[str, InputError]:
+        """Read those of the examples that are new; return the refusal of each that this model cannot read."""
+        asked = (self.question if with_logits else stand_in(self.question),)
+        new = [key for key in examples if key not in (self.logits if with_logits else self.vectors)]
+        jobs = [Job(examples[key].state, asked) for key in new]
+        results = dict(zip(new, each_or_error(lambda some: reader.read(some, lambda _: True), jobs), strict=True))
+        readings = {key: result for key, result in results.items() if not isinstance(result, InputError)}
+        vectors = [reading.vectors[0] for reading in readings.values()]
+        if asked[0] is self.question:
+            self.logits |= {key: reading.logits[0] for key, reading in readings.items()}
+        else:
+            vectors = reader.join([examples[key].state for key in readings], vectors)
+        self.vectors |= dict(zip(readings, vectors, strict=True))
+        if readings:
+            self._stored_in.clear()
+        return {key: result for key, result in results.items() if isinstance(result, InputError)}
+
+    def store(self, profile: Path, keep: set[str]) -> None:
+        """Write those of the encodings that are in `keep`, unless the profile has them."""
+        if profile in self._stored_in:
+            return
+        tensors = {}
+        for name, table in (("vectors", self.vectors), ("logits", self.logits)):
+            keys = sorted(keep & table.keys())
+            tensors[name] = np.array([table[key] for key in keys], np.float32)
+            tensors[f"{name}_keys"] = np.frombuffer(bytes.fromhex("".join(keys)), np.uint8)
+        with replacing(profile / FOLDER / self.file_name) as draft:
+            draft.write_bytes(save(tensors | {_CHECKSUM: _checksum(tensors)}))
+        self._stored_in.add(profile)
+
+    def _load(self, profile: Path) -> None:
+        tensors = load((profile / FOLDER / self.file_name).read_bytes())
+        if np.array_equal(tensors.pop(_CHECKSUM), _checksum(tensors)):
+            for name, table in (("vectors", self.vectors), ("logits", self.logits)):
+                keys = [key.tobytes().hex() for key in tensors[f"{name}_keys"].reshape(-1, 16)]
+                table.update(zip(keys, tensors[name], strict=True))
+            self._stored_in.add(profile)
+
+
+def _checksum(tensors: dict[str, Floats]) -> Floats:
+    digest = hashlib.sha256()
+    for name in sorted(tensors):
+        digest.update(tensors[name].tobytes())
+    return np.frombuffer(digest.digest(), np.uint8)  # type: ignore[return-value]

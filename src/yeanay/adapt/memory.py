@@ -1,0 +1,165 @@
+"""A profile in use: its lessons, each fitted to whichever model is asked, and saving it."""
+
+from __future__ import annotations
+
+import logging
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NotRequired, TypedDict
+from weakref import WeakKeyDictionary
+
+from yeanay import limits
+from yeanay.adapt import encodings as encoding_files
+from yeanay.adapt import profile
+from yeanay.adapt.encodings import Encodings
+from yeanay.adapt.fit import Calibration, Fit, check_target
+from yeanay.adapt.profile import Examples, Lesson, Lessons, lesson_key, parse_examples
+from yeanay.adapt.reader import Reader
+from yeanay.backends.base import Job, Specialist
+from yeanay.errors import InputError, quote
+from yeanay.models import Models
+from yeanay.questions import Question
+
+
+class Learned(TypedDict):
+    """What `learn` reports."""
+
+    examples: int  # in all, for this question
+    options_without_examples: list[str]
+    held_out_accuracy: float | None  # among the options that have examples; None until each has two
+    calibration: NotRequired[Calibration | None]  # redone, if there was one
+
+
+class Memory:
+    """Readers see `lessons` as a snapshot: a change fits a new lesson first, and then swaps it in."""
+
+    def __init__(self, models: Models, folder: Path | None) -> None:
+        if folder and not folder.is_dir():
+            raise InputError(f"there is no profile at {folder}; `yeanay learn` or `save` makes one", ("profile",))
+        self._models, self._folder = models, folder and folder.resolve()
+        self.lessons: Lessons = profile.read_lessons(folder) if folder else {}
+        self._saved: dict[Path | None, Lessons] = {self._folder: self.lessons}
+        self._fits: WeakKeyDictionary[Lesson, dict[tuple[str, ...], Fit]] = WeakKeyDictionary()
+        self._encodings: dict[tuple[profile.LessonKey, tuple[str, ...]], Encodings] = {}
+        self._lock = threading.RLock()
+
+    def reader(self, name: str, specialist: Specialist | None = None) -> Reader:
+        """One of the engine's models."""
+        return Reader(name, self._models.get(name), specialist, self._models.precision, self._models.partner_of(name))
+
+    def finder(self, reader: Reader) -> Callable[[Question], Fit | None]:
+        """A look-up from question to fit, over the lessons as they stand now."""
+        lessons = self.lessons
+        names = {name for name, _ in lessons}
+
+        def find(question: Question) -> Fit | None:
+            lesson = lessons.get(lesson_key(question)) if question.name in names else None
+            return lesson and (self._fits.get(lesson, {}).get(reader.key) or self._refit(lesson, reader))
+
+        return find
+
+    def learn(self, question: Question, pairs: Iterable[Any]) -> Learned:
+        """Add examples."""
+        new = parse_examples(question, pairs)
+        if not new:
+            raise InputError(f"question {quote(question.name)}: there are no examples to learn", ("examples",))
+        with self._lock:
+            lesson = self.lessons.get(lesson_key(question)) or Lesson(question)
+            lesson = replace(lesson, examples={**lesson.examples, **new})
+            limits.check_count(f"question {quote(question.name)}: examples", len(lesson.examples), limits.EXAMPLES, ())
+            fit = self._adopt(lesson, new)
+        taught = {example.label for example in lesson.examples.values()}
+        report: Learned = {
+            "examples": len(lesson.examples),
+            "options_without_examples": [key for index, key in enumerate(question.keys) if index not in taught],
+            "held_out_accuracy": fit.head.held_out_accuracy if fit.head else None,
+        }
+        if lesson.calibration:
+            report["calibration"] = fit.report
+        return report
+
+    def calibrate(self, question: Question, pairs: Iterable[Any], target: float | None) -> Calibration:
+        """Replace the question's calibration. Rows that were learned are left out."""
+        given = parse_examples(question, pairs)
+        with self._lock:
+            lesson = self.lessons.get(lesson_key(question)) or Lesson(question)
+            unseen = {key: example for key, example in given.items() if key not in lesson.examples}
+            if not unseen:
+                raise InputError(f"question {quote(question.name)}: calibration needs examples that were not learned")
+            if target is not None:
+                check_target(target, len(unseen), question.name)
+            report = self._adopt(replace(lesson, calibration=unseen, target_accuracy=target), unseen).report
+        assert report
+        left_out = len(given) - len(unseen)
+        note = f" Left out {left_out:,} rows that were learned." if left_out else ""
+        return {**report, "message": report["message"] + note}
+
+    def forget(self, name: str) -> bool:
+        """Drop every lesson of that name."""
+        with self._lock:
+            before = self.lessons
+            self._swap({key: lesson for key, lesson in before.items() if key[0] != name})
+            return len(self.lessons) < len(before)
+
+    def save(self, folder: Path) -> None:
+        """Merge this memory's changes into the folder's profile, and take on what others wrote there."""
+        from filelock import FileLock
+
+        folder = folder.resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        with self._lock, FileLock(folder / ".lock"):
+            before = self._saved.get(folder, {}) if (folder / profile.FILE).exists() else {}
+            merged = profile.merge(before, self.lessons, profile.read_lessons(folder))
+            for (key, _), encodings in self._encodings.items():
+                if key in merged:
+                    encodings.store(folder, {*merged[key].examples, *merged[key].calibration})
+            profile.write_lessons(folder, merged)
+            self._saved[folder] = merged
+            self._swap(merged)
+            # What was forgotten leaves nothing behind, and nor does a writer that was killed.
+            in_use = tuple(encoding_files.file_prefix(lesson.question) for lesson in merged.values())
+            for path in [
+                *folder.glob(f".draft-*-{profile.FILE}"),
+                *folder.glob(f"{encoding_files.FOLDER}/*.safetensors"),
+            ]:
+                if not path.name.startswith(in_use):
+                    path.unlink()
+
+    def _swap(self, lessons: Lessons) -> None:
+        self.lessons = lessons
+        self._encodings = {key: encodings for key, encodings in self._encodings.items() if key[0] in lessons}
+
+    def _routes(self, question: Question, examples: Examples) -> dict[str, str]:
+        asked = (question,)
+        routes = self._models.route([Job(example.state, asked) for example in examples.values()])
+        return {key: next(iter(route)) for key, route in zip(examples, routes, strict=True)}
+
+    def _adopt(self, lesson: Lesson, new: Examples) -> Fit:
+        """Fit the models that answer the new examples, and only then change anything; return the main fit."""
+        routes = self._routes(lesson.question, new)
+        fits = {name: self._fit(lesson, self.reader(name)) for name, _ in Counter(routes.values()).most_common()}
+        for key, name in routes.items():
+            if error := fits[name].refused.get(key):
+                raise type(error)(f"the example {quote(new[key].state)}: {error}", ("examples",))
+        self._swap({**self.lessons, lesson_key(lesson.question): lesson})
+        return next(iter(fits.values()))
+
+    def _refit(self, lesson: Lesson, reader: Reader) -> Fit:
+        with self._lock:
+            fit = self._fits.get(lesson, {}).get(reader.key) or self._fit(lesson, reader)
+        if fit.refused and len(self._models.names) == 1:
+            message = "%s cannot read %d of the examples of %r, and answers without them"
+            logging.getLogger("yeanay").warning(message, reader.backend.name, len(fit.refused), lesson.question.name)
+        return fit
+
+    def _fit(self, lesson: Lesson, reader: Reader) -> Fit:
+        key = lesson_key(lesson.question), reader.key
+        if key not in self._encodings:
+            self._encodings[key] = Encodings(lesson.question, reader, self._folder)
+        routes = self._routes(lesson.question, lesson.calibration)
+        own = {k: example for k, example in lesson.calibration.items() if reader.specialist or routes[k] == reader.name}
+        fit = self._fits.setdefault(lesson, {})[reader.key] = Fit(lesson, reader, self._encodings[key], own)
+        return fit

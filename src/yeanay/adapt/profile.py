@@ -1,0 +1,129 @@
+"""A profile on disk: the user's examples, in one JSON file that is replaced whole, under a lock."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from yeanay import limits
+from yeanay.content import check_state
+from yeanay.errors import InputError, quote
+from yeanay.files import replacing
+from yeanay.questions import Question, parse_question
+
+FORMAT = 1
+FILE = "profile.json"
+LessonKey = tuple[str, str]
+
+
+class Example(NamedTuple):
+    """A state and the index of its right option."""
+
+    state: Any
+    label: int
+
+
+Examples = Mapping[str, Example]  # by `state_key`
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """All that the user has said about one question. A change makes a new lesson."""
+
+    question: Question
+    examples: Examples = field(default_factory=dict)
+    calibration: Examples = field(default_factory=dict)
+    target_accuracy: float | None = None
+
+
+Lessons = Mapping[LessonKey, Lesson]
+
+
+def lesson_key(question: Question) -> LessonKey:
+    """What is learned belongs to a question's name and content."""
+    return question.name, question.fingerprint
+
+
+def state_key(state: Any) -> str:
+    """A state's identity."""
+    return hashlib.sha256(json.dumps(state).encode()).hexdigest()[:32]
+
+
+def parse_examples(question: Question, pairs: Iterable[Any]) -> Examples:
+    """Validate (state, label) pairs. Of two labels for one state, the later holds."""
+    if isinstance(pairs, (str, bytes, Mapping)) or not isinstance(pairs, Iterable):
+        raise InputError(f"examples must be a list of (state, label) pairs, not {quote(pairs)}", ("examples",))
+    examples = {}
+    for number, pair in enumerate(pairs):
+        try:
+            if not isinstance(pair, (list, tuple)) or len(pair) != 2:
+                raise InputError(f"must be a (state, label) pair, not {quote(pair)}")
+            check_state(pair[0])
+            state = json.loads(json.dumps(pair[0]))  # a copy, as it will be read back
+            examples[state_key(state)] = Example(state, question.index_of(pair[1]))
+        except InputError as error:
+            raise type(error)(f"examples[{number}]: {error}", ("examples", number)) from None
+        limits.check_count(f"question {quote(question.name)}: examples", len(examples), limits.EXAMPLES, ("examples",))
+    return examples
+
+
+def read_lessons(folder: Path) -> Lessons:
+    """Open a profile. A folder with no profile in it yet holds no lessons."""
+    try:
+        stored = json.loads((folder / FILE).read_bytes())
+        if stored["format"] > FORMAT:
+            raise InputError(f"it has format {stored['format']}, which needs a newer Yeanay")
+        lessons = []
+        for entry in stored["lessons"]:
+            question = parse_question(entry["name"], entry["question"])
+            examples, calibration = (parse_examples(question, entry[part]) for part in ("examples", "calibration"))
+            lessons.append(Lesson(question, examples, calibration, entry["target_accuracy"]))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"cannot read the profile {folder / FILE}: {error}", ("profile",)) from error
+    return {lesson_key(lesson.question): lesson for lesson in lessons}
+
+
+def write_lessons(folder: Path, lessons: Lessons) -> None:
+    """Replace the profile in one step."""
+
+    def pairs(lesson: Lesson, examples: Examples) -> list[Any]:
+        return [[state, lesson.question.label_at(label)] for state, label in examples.values()]
+
+    entries = [
+        {
+            "name": lesson.question.name,
+            "question": lesson.question.to_dict(),
+            "examples": pairs(lesson, lesson.examples),
+            "calibration": pairs(lesson, lesson.calibration),
+            "target_accuracy": lesson.target_accuracy,
+        }
+        for lesson in lessons.values()
+    ]
+    with replacing(folder / FILE) as draft:
+        draft.write_text(json.dumps({"format": FORMAT, "lessons": entries}, ensure_ascii=False), "utf-8")
+
+
+def merge(before: Lessons, mine: Lessons, theirs: Lessons) -> Lessons:
+    """Apply what changed from `before` to `mine` on top of `theirs`, so that no other writer's work is lost."""
+    merged = {key: lesson for key, lesson in theirs.items() if key in mine or key not in before}
+    for key, lesson in mine.items():
+        empty = Lesson(lesson.question)
+        old, other = before.get(key, empty), theirs.get(key, empty)
+        examples = {
+            k: example for k, example in other.examples.items() if k in lesson.examples or k not in old.examples
+        }
+        examples |= {k: example for k, example in lesson.examples.items() if old.examples.get(k) != example}
+        result = replace(other if _calibration(lesson) == _calibration(old) else lesson, examples=examples)
+        unchanged = examples == lesson.examples and _calibration(result) == _calibration(lesson)
+        merged[key] = lesson if unchanged else result  # the same object keeps its fit
+    return {key: lesson for key, lesson in merged.items() if lesson.examples or lesson.calibration}
+
+
+def _calibration(lesson: Lesson) -> tuple[Examples, float | None]:
+    return lesson.calibration, lesson.target_accuracy

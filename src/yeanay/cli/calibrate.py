@@ -1,0 +1,32 @@
+"""`yeanay calibrate`."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from yeanay.cli import display, options, teaching
+
+
+def command(
+    examples: teaching.Examples,
+    profile: teaching.ProfileFolder,
+    target_accuracy: Annotated[float | None, typer.Option(help="Abstain as needed to reach it, such as 0.95.")] = None,
+    questions: options.QuestionsFile = None,
+    text: teaching.Text = None,
+    model: options.Model = "auto",
+    threads: options.Threads = None,
+    as_json: options.Json = False,
+) -> None:
+    """Fit the probabilities to labelled examples that were not learned, and choose a safe threshold."""
+    from yeanay.engine import Engine
+
+    step = partial(Engine.calibrate, target_accuracy=target_accuracy)
+    reports = teaching.teach(step, examples, profile, questions, text, model=model, threads=threads)
+    if as_json:
+        display.print_json(reports)
+    else:
+        for report in reports:
+            typer.echo(display.printable(f"{report['question']}: {report['message']}"))
