@@ -72,14 +72,16 @@ class SuiteText:
                     self._runs[words[start : start + _FEWEST_WORDS]].add(words[start : start + _MOST_WORDS])
 
     def __contains__(self, case: Case) -> bool:
-        return bool(self._whole) and any(
-            words in self._whole
-            or any(
-                words[start : start + len(run)] == run
-                for start in range(len(words))
-                for run in self._runs.get(words[start : start + _FEWEST_WORDS], ())
-            )
-            for words in _texts([case.state, [question.instructions for question in case.questions]])
+        texts = list(_texts(case.state))
+        if max(texts, key=len, default=()) in self._whole:
+            return True
+        texts += _texts([question.instructions for question in case.questions])
+        # Beside longer text, a word or two such as "yes" is a coincidence.
+        return any(len(words) > 2 and words in self._whole for words in texts) or any(
+            words[start : start + len(run)] == run
+            for words in texts
+            for start in range(len(words))
+            for run in self._runs.get(words[start : start + _FEWEST_WORDS], ())
         )
 
 
