@@ -13,6 +13,7 @@ from yeanay.errors import InputError, YeanayError
 COMMANDS: list[str] = [
     "demo",
     "ask",
+    "run",
     "learn",
     "calibrate",
     "eval",

@@ -16,7 +16,7 @@ from yeanay.evaluate.summary import Rows, result_tables
 from yeanay.files import replacing
 from yeanay.tables.rows import as_text
 
-Point = tuple[float, float, str]  # x and y from 0 to 1, and a tooltip
+Point = tuple[float, float, float, str]  # x and y from 0 to 1, a radius and a tooltip
 _MISTAKES = 15
 _STATE_CHARACTERS = 400
 _MATRIX_LABELS = 20
@@ -76,7 +76,8 @@ def _reliability(outcomes: Sequence[Outcome]) -> list[Point]:
     points = []
     for _, group in sorted(grouped([o for o in outcomes if not o.failure], confidence_bin).items()):
         confidence, accuracy = np.mean([(o.confidence, o.right) for o in group], 0)
-        points.append((confidence, accuracy, f"{len(group):,} answers, {confidence:.0%} sure, {accuracy:.0%} right"))
+        tip = f"{len(group):,} answers, {confidence:.0%} sure, {accuracy:.0%} right"
+        points.append((confidence, accuracy, 1 + 12 * (len(group) / len(outcomes)) ** 0.5, tip))
     return points
 
 
@@ -87,7 +88,7 @@ def _coverage(outcomes: Sequence[Outcome]) -> list[Point]:
     for threshold in np.unique(np.quantile(confidence, np.linspace(0, 0.95, 20), method="lower")):
         kept = confidence >= threshold
         share, accuracy = kept.mean(), right[kept].mean()
-        points.append((share, accuracy, f"from {threshold:.4f}: {share:.0%} kept, {accuracy:.1%} right"))
+        points.append((share, accuracy, 3.0, f"from {threshold:.4f}: {share:.0%} kept, {accuracy:.1%} right"))
     return points
 
 
@@ -107,10 +108,10 @@ def _chart(parent: Element, title: str, across: str, lines: Sequence[Sequence[Po
         _add(svg, "path", kind="ideal", d=f"M0 {_SIDE}L{_SIDE} 0")
     for series, points in reversed(list(enumerate(lines))):
         group = _add(svg, "g", kind=f"series{series}")
-        placed = [(round(x * _SIDE, 1), round((1 - y) * _SIDE, 1), tip) for x, y, tip in points]
-        _add(group, "polyline", points=" ".join(f"{x},{y}" for x, y, _ in placed))
-        for x, y, tip in placed:
-            _add(_add(group, "circle", cx=x, cy=y, r=3.5), "title", tip)
+        placed = [(round(x * _SIDE, 1), round((1 - y) * _SIDE, 1), round(r, 1), tip) for x, y, r, tip in points]
+        _add(group, "polyline", points=" ".join(f"{x},{y}" for x, y, *_ in placed))
+        for x, y, radius, tip in placed:
+            _add(_add(group, "circle", cx=x, cy=y, r=radius), "title", tip)
 
 
 def _matrix(parent: Element, name: str, outcomes: Sequence[Outcome]) -> None:

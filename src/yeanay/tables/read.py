@@ -16,7 +16,7 @@ from yeanay import limits
 from yeanay.content import check_content
 from yeanay.errors import InputError, needs_extra, quote
 from yeanay.tables.grids import Rows, Wanted, open_delimited, open_workbook
-from yeanay.tables.rows import SHEET_COLUMNS, Key, Row, Table, as_text, is_empty
+from yeanay.tables.rows import SHEET_COLUMNS, Key, Row, Table, as_text, is_empty, kind_of
 
 FORMATS = {
     ".csv": "csv",
@@ -74,7 +74,7 @@ def _survey(path: Path, named: dict[Key, str], rows: Rows) -> Table:
                 columns[key] = key if isinstance(key, str) else ""
                 limits.check_count("columns", len(columns), SHEET_COLUMNS, ())
             if value is not None:
-                kinds[key].add(type(value))
+                kinds[key].add(kind_of(value))
                 longest = max(longest, len(value if isinstance(value, str) else as_text(value)))
     if fault and not sound:
         raise InputError(f"no row can be read; {fault}")

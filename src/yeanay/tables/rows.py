@@ -74,8 +74,14 @@ def as_json(value: Any) -> str:
 
 
 def _json_value(value: Any) -> Any:
-    exact = isinstance(value, Decimal) and Decimal(str(float(value))) == value
-    return float(value) if exact else as_text(value)
+    return float(value) if kind_of(value) is float else as_text(value)
+
+
+def kind_of(value: Any) -> type:
+    """A value's type. A decimal counts as a float, and any number as text, by whether a float holds it exactly."""
+    if isinstance(value, Decimal):
+        return float if Decimal(str(float(value))) == value else str
+    return str if type(value) is int and abs(value) > 2**53 else type(value)
 
 
 def unique_names(columns: Mapping[Key, str]) -> dict[Key, str]:

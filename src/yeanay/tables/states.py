@@ -31,9 +31,11 @@ def state_columns(table: Table, questions: Sequence[Question], text: Sequence[st
                 raise InputError(f"{table.path} has no column {quote(name)}; it has {quote([*table.columns.values()])}")
             columns[key] = name
         return columns
-    stems = [question.name + renamed for question in questions for renamed in ("", RENAMED)]
-    ours = {fold(name) for name in (ERROR_COLUMN, UNREAD_LINE, *(s + end for s in stems for end in _ANSWER_ENDINGS))}
-    names = {key: name.strip().lower() for key, name in table.columns.items() if fold(name) not in ours}
+    ours = {ERROR_COLUMN, UNREAD_LINE, *(question.name + end for question in questions for end in _ANSWER_ENDINGS)}
+    ours = {fold(name.replace(RENAMED, "")) for name in ours}
+    names = {
+        k: name.strip().lower() for k, name in table.columns.items() if fold(name.replace(RENAMED, "")) not in ours
+    }
     if not names:
         raise InputError(f"every column of {table.path} is named after a question: name the one to read with --text")
     # A column with no name is a data frame's index, or the spill of a ragged row.
