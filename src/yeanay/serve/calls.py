@@ -1,0 +1,130 @@
+"""A parsed body → a validated call on the engine. A request's `model` is only ever looked up, never opened."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from yeanay import limits
+from yeanay.answers import MinConfidence, check_min_confidence
+from yeanay.backends.base import Job, Specialist
+from yeanay.content import check_state
+from yeanay.engine import Engine
+from yeanay.errors import InputError, LimitError, quote
+from yeanay.models import DESCRIPTIONS
+from yeanay.questions import Question, parse_questions
+from yeanay.serve.refusals import MalformedError, UnknownModelError
+
+BATCH_STATES = 1_024
+_BATCH_PROBABILITIES = 2**19  # bounds the reply, which a small body could otherwise make huge
+_CACHED_CHARACTERS = 2**14
+_MULTILINGUAL = {"multilingual", "ml", "multi", "laya-multilingual", "convaiinnovations/laya-multilingual"}
+GENERAL_NAMES = _MULTILINGUAL | {
+    "", "auto", "yeanay", "default", "english", "en", "laya", "laya-rl-agent", "convaiinnovations/laya",
+    "typed", "decisions", "typed-decisions", "typed_decisions", "laya-typed-decisions",
+    "convaiinnovations/laya-typed-decisions",
+}  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    """One request's work. It holds its specialist itself, so a swap cannot reach it."""
+
+    jobs: Sequence[Job]
+    cost: int  # about how many characters the model must read
+    min_confidence: MinConfidence = None
+    model: str | None = None
+    specialist: Specialist | None = None
+
+    @cached_property
+    def settings(self) -> tuple[object, ...]:
+        """Equal for calls that can share a batch."""
+        return repr(self.min_confidence), self.model, self.specialist
+
+    def locate(self, error: InputError) -> InputError:
+        """Say which state of a batch a refusal is about."""
+        for index, job in enumerate(self.jobs):
+            if hasattr(error, "state") and job.state is error.state:
+                return type(error)(f"states[{index}]: {error}", ("states", index))
+        return error
+
+
+def require(body: dict[str, Any], *fields: str) -> None:
+    """Refuse a body that lacks a field."""
+    for field in fields:
+        if body.get(field) is None:
+            raise MalformedError(f"{field} is missing", (field,))
+
+
+def parse_call(body: dict[str, Any], size: int, batch: bool, jev: bool, names: Names) -> Call:
+    """Validate the body of `/v1/systemone`, or of its batch form."""
+    require(body, "states" if batch else "state", "questions")
+    if body.get("assets"):
+        raise InputError("assets holds images, and this server reads only text", ("assets",))
+    questions, characters = _questions(body["questions"])
+    if jev and not questions:
+        raise InputError("questions needs at least one question", ("questions",))
+    check_min_confidence(min_confidence := body.get("min_confidence"))
+    states = body["states"] if batch else [body["state"]]
+    check_batch(states, questions)
+    jobs = [Job(state, questions) for state in states]
+    cost = size + characters * (len(states) - 1)
+    call = Call(jobs, cost, min_confidence, *names.select(body.get("model"), body.get("lang")))
+    try:
+        for job in jobs:
+            with job.blamed():
+                check_state(job.state)
+    except InputError as error:
+        raise (call.locate(error) if batch else error) from None
+    return call
+
+
+def check_batch(states: Any, questions: Sequence[Question]) -> None:
+    """Refuse a batch that is no list, or too large for one reply."""
+    if not isinstance(states, list) or not states:
+        raise MalformedError(f"states must be a list of one or more states, not {quote(states)}", ("states",))
+    limits.check_count("states", len(states), BATCH_STATES, ("states",))
+    options = len(states) * sum(len(question.keys) for question in questions)
+    limits.check_count("states × options", options, _BATCH_PROBABILITIES, ("states",))
+
+
+def _questions(given: Any) -> tuple[tuple[Question, ...], int]:
+    """Requests with the same questions get the same tuple, which the engine then plans once a batch."""
+    try:
+        text = json.dumps(given, ensure_ascii=False)
+        return (_parse_text(text) if len(text) <= _CACHED_CHARACTERS else parse_questions(given)), len(text)
+    except RecursionError:
+        raise LimitError(f"questions is nested deeper than {limits.NESTING} levels", ("questions",)) from None
+
+
+@lru_cache(256)
+def _parse_text(text: str) -> tuple[Question, ...]:
+    return parse_questions(json.loads(text))
+
+
+@dataclass(frozen=True)
+class Names:
+    """What a request's `model` may say."""
+
+    engine: Engine
+    strict: bool  # Laya answers to any name, but beside specialists a misspelt one must not reach the base
+
+    def select(self, given: Any, language: Any = None) -> tuple[str | None, Specialist | None]:
+        """The model or the specialist that a name picks; with neither, the engine routes by language."""
+        if given is not None and not isinstance(given, str):
+            raise InputError(f"model must be text, not {quote(given)}", ("model",))
+        name, served = (given or "").strip().removeprefix("jev:"), self.engine.models.names
+        if specialist := self.engine.specialists.get(name):
+            return None, specialist
+        if (own := name.removeprefix("yeanay-")) in served:
+            return own, None
+        general = name.lower() in GENERAL_NAMES or name.lower().startswith("jev")
+        if not general and (self.strict or own in DESCRIPTIONS or any(mark in name for mark in "/\\:~")):
+            known = ", ".join(["auto", *served, *self.engine.specialists])
+            raise UnknownModelError(f"no model {quote(given)} on this server: there is {known}", ("model",))
+        foreign = isinstance(language, str) and not language.lower().startswith(("en", "auto")) and language.strip()
+        wanted = name.lower() in _MULTILINGUAL or foreign
+        return "multilingual" if wanted and "multilingual" in served else None, None

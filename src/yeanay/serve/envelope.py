@@ -1,0 +1,96 @@
+"""What surrounds every request: the access checks, a request id, errors in the caller's dialect, and metrics."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import secrets
+import time
+import traceback
+from contextlib import suppress
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from yeanay.errors import YeanayError
+from yeanay.serve.access import Access
+from yeanay.serve.bodies import looks_like_jev
+from yeanay.serve.refusals import RefusalError, error_response
+
+PUBLIC_PATHS = {"/", "/health", "/openapi.json", "/v1/presets"}
+_CLIENT_GONE = 499
+_SAFETY_HEADERS = [
+    (b"x-content-type-options", b"nosniff"),
+    (b"content-security-policy", b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"),
+]
+log = logging.getLogger("yeanay")
+
+
+class Metrics:
+    """One server's Prometheus metrics. No label holds a caller's text."""
+
+    def __init__(self) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        times = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
+        self.requests = Counter(
+            "yeanay_requests", "Requests; 499: the client left", ["route", "status"], registry=registry
+        )
+        self.seconds = Histogram("yeanay_request_seconds", "Time to reply", ["route"], buckets=times, registry=registry)
+        self.batches = Histogram(
+            "yeanay_batch_requests", "Requests a batch", buckets=(1, 2, 4, 8, 16), registry=registry
+        )
+        self.tokens = Counter("yeanay_input_tokens", "Tokens read for the replies sent", registry=registry)
+        self.in_flight = Gauge("yeanay_requests_in_flight", "Requests queued or running", registry=registry)
+
+
+class Envelope:
+    """ASGI middleware."""
+
+    def __init__(self, app: ASGIApp, access: Access, metrics: Metrics) -> None:
+        self.app, self.access, self.metrics = app, access, metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Serve one request."""
+        request, identity = Request(scope, receive), secrets.token_hex(12).encode()
+        request.state.jev = True  # until a body shows otherwise
+        start, status = time.perf_counter(), _CLIENT_GONE
+
+        async def send_marked(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                marks = [(b"x-typesafe-request-id", identity), (b"x-request-id", identity), *_SAFETY_HEADERS]
+                message["headers"] = [*message["headers"], *marks]
+            await send(message)
+
+        try:
+            await self._check(request)
+            await self.app(scope, receive, send_marked)
+        except ClientDisconnect:
+            pass
+        except YeanayError as error:
+            await error_response(error, request.state.jev)(scope, receive, send_marked)
+        except Exception as error:
+            # The error's own text may quote a state, so only its type and place are logged.
+            place = "".join(traceback.format_tb(error.__traceback__))
+            log.error("request %s failed with %s\n%s", identity.decode(), type(error).__name__, place)
+            fault = YeanayError(f"internal error; the server's log has it as request {identity.decode()}")
+            await error_response(fault, request.state.jev)(scope, receive, send_marked)
+        route = getattr(scope.get("route"), "path", "other")
+        self.metrics.requests.labels(route, status).inc()
+        self.metrics.seconds.labels(route).observe(time.perf_counter() - start)
+
+    async def _check(self, request: Request) -> None:
+        try:
+            self.access.check_site(request.headers)
+            if (path := request.scope["path"]) not in PUBLIC_PATHS and not path.startswith("/playground/"):
+                self.access.check_key(request.headers)
+        except RefusalError:
+            # A stranger's body is not worth receiving, but its first piece usually shows the dialect.
+            with suppress(TimeoutError):
+                piece = await asyncio.wait_for(request.receive(), 1)
+                if piece.get("body") and not piece.get("more_body") and "content-encoding" not in request.headers:
+                    request.state.jev = looks_like_jev(piece["body"])
+            raise

@@ -1,0 +1,48 @@
+"""Learning and forgetting for HTTP and MCP alike: a call returns only once the profile is on disk."""
+
+from __future__ import annotations
+
+import threading
+from pathlib import Path
+from typing import Any
+
+from yeanay.engine import Engine
+from yeanay.errors import InputError, YeanayError, quote
+from yeanay.serve.schema import Forgotten, Learned
+
+_writing = threading.Lock()
+
+
+def learn(engine: Engine, profile: Path, name: Any, question: Any, examples: Any) -> Learned:
+    """Add examples, each an object with a state and a label."""
+    _check_name(name)
+    if not isinstance(examples, list) or not examples:
+        raise InputError(f"examples must be a list of one or more examples, not {quote(examples)}", ("examples",))
+    for index, example in enumerate(examples):
+        if not isinstance(example, dict) or not {"state", "label"} <= example.keys():
+            raise InputError(f"examples[{index}] needs a state and a label: {quote(example)}", ("examples", index))
+    with _writing:
+        engine.learn(name, question, [(example["state"], example["label"]) for example in examples])
+        _save(engine, profile)
+    return {"name": name, "learned": len(examples)}
+
+
+def forget(engine: Engine, profile: Path, name: Any) -> Forgotten:
+    """Drop all that was learned under a name."""
+    _check_name(name)
+    with _writing:
+        engine.forget(name)
+        _save(engine, profile)
+    return {"forgotten": name}
+
+
+def _check_name(name: Any) -> None:
+    if not isinstance(name, str) or not name:
+        raise InputError(f"name must be the question's name, not {quote(name)}", ("name",))
+
+
+def _save(engine: Engine, profile: Path) -> None:
+    try:
+        engine.save(profile)
+    except (OSError, YeanayError) as error:
+        raise YeanayError(f"the change is in use but not on disk, so send it again later: {error}") from error
