@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yeanay
+from yeanay.adapt.profile import FILE as PROFILE_FILE
 from yeanay.answers import Answer, best_key
 from yeanay.backends.base import Job
 from yeanay.backends.encoder.checkpoint import Checkpoint
@@ -82,6 +81,7 @@ class Answerer:
     def identity(self) -> dict[str, Any]:
         """What decides the answers, by content. Threads and the paths of folders do not."""
         models, settings = self._engine.models, self.settings
+        profile, specialist = Path(settings.profile or "", PROFILE_FILE), self._engine.specialists.get(_SPECIALIST)
         return {
             "questions": [[question.name, question.fingerprint] for question in self.questions],
             "model": [
@@ -89,13 +89,7 @@ class Answerer:
                 for name, source in sources(settings.model).items()
             ],
             "precision": settings.precision,
-            "profile": settings.profile and _folder_hash(Path(settings.profile)),
-            "specialist": settings.specialist and _folder_hash(Path(settings.specialist)),
+            "profile": sha256(profile) if settings.profile and profile.exists() else None,
+            "specialist": specialist and [specialist.fingerprint, dict(specialist.temperatures)],
             "min-confidence": settings.min_confidence,
         }
-
-
-def _folder_hash(folder: Path) -> str:
-    files = sorted(path for path in folder.rglob("*.*") if path.suffix in (".json", ".safetensors"))
-    hashes = [sha256(path) for path in files if not path.name.startswith(".")]
-    return hashlib.sha256(json.dumps(hashes).encode()).hexdigest()

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from dataclasses import asdict, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -26,8 +26,9 @@ def answer_on_ray(address: str, answerer: Answerer, batches: Iterator[Batch]) ->
     with needs_extra("ray"):
         import ray
         import ray.data
-    if address.startswith("ray://"):
-        raise InputError("Ray Data does not run through ray://: run on a node of the cluster, with auto or HOST:PORT")
+    # Ray Data does not work through ray://, and on one machine threads do the same job.
+    if address == "local" or "://" in address:
+        raise InputError("--ray joins a running cluster from one of its nodes: give auto or HOST:PORT")
     threads = answerer.settings.threads or 1
     job = json.dumps([asdict(replace(answerer.settings, threads=threads)), answerer.identity()])
     try:
@@ -46,7 +47,7 @@ def answer_on_ray(address: str, answerer: Answerer, batches: Iterator[Batch]) ->
             if not items:
                 return
             dataset = ray.data.from_items(items, override_num_blocks=len(items))
-            answered = dataset.map(_answer, fn_kwargs={"job": job}, num_cpus=threads)
+            answered = dataset.map(partial(_answer, job=job), num_cpus=threads)
             for block in answered.iter_batches(batch_size=None, prefetch_batches=0):
                 yield from map(json.loads, block["json"])
     except ray.exceptions.RayError as error:

@@ -46,7 +46,7 @@ def run_file(
     overwrite: bool = False,
     show: Callable[[int, int], None] = lambda done, total: None,
 ) -> Summary:
-    """Write `source` with the answers to `output`, carrying on from an interrupted run. `ray` is a cluster's address."""
+    """Write `source` with the answers to `output`, carrying on from an interrupted run. `ray` is an address."""
     format_of(output)
     if output.is_dir() or (output.exists() and source.exists() and output.samefile(source)):
         raise InputError(f"--out is {'a folder' if output.is_dir() else 'the input'}: give a new file's name")
@@ -82,7 +82,9 @@ def _new_columns(table: Table, answerer: Answerer) -> Added:
     """No new column takes the name of another: the input's `team` stays, and ours becomes `team_predicted`."""
     taken = set(map(fold, table.columns.values()))
     added: Added = {}
-    for stem, endings in [*((q.name, answerer.endings(q)) for q in answerer.questions), (ERROR_COLUMN, {"": str})]:
+    groups = [(question.name, answerer.endings(question)) for question in answerer.questions]
+    groups.append((ERROR_COLUMN, {"": str}))
+    for stem, endings in groups:
         while any(fold(stem + ending) in taken for ending in endings):
             stem += RENAMED
         added |= {stem + ending: kind for ending, kind in endings.items()}

@@ -1,0 +1,151 @@
+import csv
+import json
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import pytest
+
+import yeanay
+from yeanay import InputError
+from yeanay.tables.answering import Settings
+from yeanay.tables.read import open_table
+from yeanay.tables.run import run_file
+
+QUESTIONS = {
+    "team": {"type": "choice", "instructions": "Which team?", "criteria": ["billing", "shipping"]},
+    "refund": {"type": "noul", "instructions": "Is a refund wanted?"},
+    "mood": {"type": "score", "instructions": "How angry?", "criteria": ["calm", "furious"]},
+}
+SETTINGS = Settings(QUESTIONS, "fast", threads=1)
+ONE_QUESTION = replace(SETTINGS, questions={"refund": QUESTIONS["refund"]})
+TEXTS = ["I was charged twice, refund me", "Where is my parcel?"]
+
+
+def table(folder, *rows):
+    with (folder / "in.csv").open("w", newline="") as stream:
+        csv.writer(stream).writerows(rows)
+    return folder / "in.csv"
+
+
+def records(path):
+    read = open_table(path)
+    return [{name: row.cells.get(key) for key, name in read.columns.items()} for row in read.rows()]
+
+
+def interrupt(source, output, settings):
+    def stop(done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_file(source, output, settings, show=stop)
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "jsonl", "parquet", "xlsx"])
+def test_every_format_gets_the_answers_of_predict(tmp_path, fast, ending):
+    source = table(tmp_path, ["id", "text"], ["007", TEXTS[0]], ["8", ""], ["-9", TEXTS[1]])
+    summary = run_file(source, tmp_path / f"out.{ending}", SETTINGS, text=["text"])
+    first, bad, last = records(tmp_path / f"out.{ending}")
+    assert (summary.failed, bad["yeanay_error"]) == (1, "there is nothing in 'text'")
+    assert [row["id"] for row in (first, bad, last)] == ["007", "8", "-9"]
+    for row, reply in zip((first, last), fast.predict_batch(TEXTS, QUESTIONS), strict=True):
+        answers = reply["answers"]
+        assert row["team"] == answers["team"]["choice"]
+        assert str(row["refund"]).lower() == json.dumps(answers["refund"]["noul"] > 0.5)
+        assert row["mood"] == ("furious" if answers["mood"]["score"] > 0.5 else "calm")
+        assert float(row["mood_score"]) == answers["mood"]["score"]
+        assert all(float(row[f"{name}_confidence"]) == answers[name]["answer_confidence"] for name in QUESTIONS)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", f"out.{ending}"]
+
+
+def test_a_row_that_the_model_refuses_is_marked_and_kept_whole(tmp_path):
+    huge = "word " * 200_000
+    source = table(tmp_path, ["text"], [huge], ["荷物はどこですか"], [TEXTS[0]])
+    run_file(source, tmp_path / "out.csv", ONE_QUESTION)
+    long, foreign, good = records(tmp_path / "out.csv")
+    assert long["text"] == huge
+    assert "limit" in long["yeanay_error"]
+    assert "multilingual" in foreign["yeanay_error"]
+    assert (long["refund"], good["yeanay_error"]) == ("", "")
+
+
+def test_a_column_named_after_a_question_is_kept_and_not_read(tmp_path):
+    source = table(tmp_path, ["text", "Refund"], [TEXTS[0], "mine"])
+    summary = run_file(source, tmp_path / "out.csv", replace(ONE_QUESTION, min_confidence=1.0))
+    [row] = records(tmp_path / "out.csv")
+    assert summary.read == ["text"]
+    assert (row["Refund"], row["refund_predicted_abstained"]) == ("mine", "true")
+
+
+def test_nothing_is_overwritten_unasked_and_the_input_never(tmp_path):
+    source, output = table(tmp_path, ["text"], [TEXTS[0]]), tmp_path / "out.csv"
+    output.write_text("precious")
+    with pytest.raises(InputError, match="--overwrite"):
+        run_file(source, output, ONE_QUESTION)
+    assert output.read_text() == "precious"
+    run_file(source, output, ONE_QUESTION, overwrite=True)
+    assert records(output)[0]["text"] == TEXTS[0]
+    (tmp_path / "link.csv").symlink_to(source)
+    for same in (source, tmp_path / "link.csv"):
+        with pytest.raises(InputError, match="is the input"):
+            run_file(source, same, ONE_QUESTION, overwrite=True)
+
+
+def test_a_killed_run_resumes_with_no_row_lost_or_doubled(tmp_path, run_cli):
+    source = table(tmp_path, ["text"], *([f"Refund order {n}"] for n in range(1_200)))
+    (tmp_path / "q.json").write_text(json.dumps(ONE_QUESTION.questions))
+    arguments = ["run", "in.csv", "--questions", "q.json", "--out", "out.csv", "--model", "fast", "--threads", "1"]
+    progress = tmp_path / "out.csv.progress"
+    with subprocess.Popen([sys.executable, "-m", "yeanay", *arguments], cwd=tmp_path) as run:
+        while run.poll() is None and not (progress.exists() and progress.read_bytes().count(b"\n") > 1):
+            time.sleep(0.005)
+        run.kill()
+    assert not (tmp_path / "out.csv").exists()
+    with progress.open("a") as stream:
+        stream.write("[[true, 0.5]]")  # a write that the kill cut short
+    summary = json.loads(run_cli(*arguments, "--json", cwd=tmp_path).stdout)
+    assert 0 < summary["resumed"] < 1_200
+    run_file(source, tmp_path / "whole.csv", ONE_QUESTION)
+    assert (tmp_path / "out.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
+    assert not progress.exists()
+
+
+def test_a_different_run_does_not_resume(tmp_path):
+    def teach(label):
+        engine = yeanay.load("fast", threads=1)
+        engine.learn("refund", QUESTIONS["refund"], [("money back", label)])
+        engine.save(tmp_path / "profile")
+
+    teach(True)
+    settings = replace(ONE_QUESTION, profile=str(tmp_path / "profile"))
+    source, output = table(tmp_path, ["text"], [TEXTS[0]]), tmp_path / "out.csv"
+    interrupt(source, output, settings)
+    for change in ({"questions": QUESTIONS}, {"model": "default"}, {"min_confidence": 0.5}):
+        with pytest.raises(InputError, match=f"the {next(iter(change)).replace('_', '-')} changed"):
+            run_file(source, output, replace(settings, **change))
+    teach(False)
+    with pytest.raises(InputError, match="the profile changed"):
+        run_file(source, output, settings)
+    table(tmp_path, ["text"], [TEXTS[1]])
+    with pytest.raises(InputError, match="the input and profile changed"):
+        run_file(source, output, settings)
+    assert run_file(source, output, settings, overwrite=True).resumed == 0
+
+
+def test_an_input_that_changes_during_the_run_gives_no_output(tmp_path):
+    source = table(tmp_path, ["text"], [TEXTS[0]])
+    with pytest.raises(InputError, match="changed during the run"):
+        run_file(source, tmp_path / "o.csv", ONE_QUESTION, show=lambda done, _: done and source.write_text("text\nb"))
+    assert not (tmp_path / "o.csv").exists()
+
+
+def test_two_runs_do_not_share_an_output(tmp_path):
+    source, output = table(tmp_path, ["text"], [TEXTS[0]]), tmp_path / "out.csv"
+
+    def second_run(done, total):
+        with pytest.raises(InputError, match="another run"):
+            run_file(source, output, ONE_QUESTION)
+
+    assert run_file(source, output, ONE_QUESTION, show=second_run).rows == 1
