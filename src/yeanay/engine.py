@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
 Folder = str | os.PathLike[str]
-Questions = Mapping[str, Mapping[str, Any]]
+Questions = Mapping[str, Any]
 Form = TypeVar("Form", bound="BaseModel")
 
 

@@ -128,7 +128,7 @@ def _parse(name: str, question: Any) -> Question:
     else:
         described = _choices(name, criteria)
         keys = tuple(sorted(described))
-        parsed = Question(name, kind, instructions, keys, tuple(described[key] for key in keys), tuple(criteria))
+        parsed = Question(name, kind, instructions, keys, tuple(described[key] for key in keys), tuple(criteria or ()))
     order = question.get("option_order")
     if order is not None and not (
         isinstance(order, list)

@@ -89,4 +89,4 @@ def _checksum(tensors: dict[str, Floats]) -> Floats:
     digest = hashlib.sha256()
     for name in sorted(tensors):
         digest.update(tensors[name].tobytes())
-    return np.frombuffer(digest.digest(), np.uint8)  # type: ignore[return-value]
+    return np.frombuffer(digest.digest(), np.uint8)

@@ -109,8 +109,10 @@ class Fit:
         self.threshold = gate.choose_threshold(confidences, right, target)
         kept = float((shares.max(1).round(DECIMALS) >= self.threshold).mean())
         if self.threshold < gate.NEVER:
-            verdict = f"At {self.threshold:.4f} and above, answers are {target:.1%} right or better (95% confidence); "
-            verdict += f"that keeps {kept:.1%}."
+            gated = (
+                f"Abstaining below {self.threshold:.4f} keeps {kept:.1%}" if self.threshold else "All answers are kept"
+            )
+            verdict = f"{gated}, and those are at least {target:.1%} right, with 95% confidence."
         elif needed := gate.examples_needed(confidences, right, target):
             verdict = (
                 f"Too few examples to show {target:.1%}, so every answer abstains; about {needed + split:,} would."

@@ -16,8 +16,8 @@ _CENTRES = 1_536  # past this many examples all are fitted, but only these are k
 _SHARPNESS = 1.5
 _RIDGE = 0.1
 # The strengths of the zero-shot logits, of the head, and of the correction for a lean toward some options.
-_EXPECTED = np.array([1.0, 2.0, 0.3])
-_SPREAD = np.array([0.4, 3.0, 0.3])
+_EXPECTED = np.array([1.0, 1.8, 0.5])
+_SPREAD = np.array([0.35, 1.5, 0.3])
 _FAMILIAR_BOOST = 6.0
 
 
@@ -73,8 +73,15 @@ class Head:
         np.add.at(sums, rounds, np.column_stack([logits, np.ones(len(logits))]) * balance[:, None])
         rest = sums.sum(0) - sums[rounds]
         signals = np.stack([logits, held_out - head_lean, -trust * rest[:, :-1] / (rest[:, -1:] + 1e-9)], -1)
-        expected = _EXPECTED * [1, trust, 1]
-        strengths = _fit_strengths(signals[fair], labels[fair], (balance * counts[counts > 0].min())[fair], expected)
+        weights = balance * counts[counts > 0].min()
+        # Where the head alone is never wrong, nothing below would push useless zero-shot logits out. So judge them first.
+        alone = _fit_strengths(signals * [1, 0, 1], labels, weights, _EXPECTED)[0]
+        expected = _EXPECTED * [
+            min(alone, 1),
+            trust * len(self.seen) ** 0.5,
+            min(alone, 1),
+        ]  # more rivals, wider margin
+        strengths = _fit_strengths(signals[fair], labels[fair], weights[fair], expected)
         self._zero_shot_strength = strengths[0]
         self._weights *= strengths[1]
         self._offset = -strengths[1] * head_lean - strengths[2] * trust * lean

@@ -57,7 +57,7 @@ class Memory:
 
         def find(question: Question) -> Fit | None:
             lesson = lessons.get(lesson_key(question)) if question.name in names else None
-            return lesson and (self._fits.get(lesson, {}).get(reader.key) or self._refit(lesson, reader))
+            return (self._fits.get(lesson, {}).get(reader.key) or self._refit(lesson, reader)) if lesson else None
 
         return find
 

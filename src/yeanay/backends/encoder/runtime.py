@@ -163,7 +163,7 @@ class Runtime:
                 readouts.append(question.readouts + kept_row)
                 row, kept_row = row + question.size, kept_row + len(question.option_rows)
         cached = [self._nothing, *(q.lower for q in list(sources)[len(new) :] if q.lower is not None)]
-        parts = {"order": order, "kept": kept, "readouts": readouts, "cached": cached}
+        parts: dict[str, list[Any]] = {"order": order, "kept": kept, "readouts": readouts, "cached": cached}
         return stage.feed() | {name: np.concatenate(arrays) for name, arrays in parts.items()}
 
     def _map_feed(self, specialist: Specialist) -> dict[str, Any]:

@@ -1,0 +1,295 @@
+"""Learning, calibration and profiles, on the real model."""
+
+import itertools
+import json
+import random
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import yeanay
+from yeanay.adapt import gate, head
+
+STORED = Path(__file__).parent / "stored" / "profile-1"
+THINGS = {
+    "alpha": [
+        "invoice",
+        "refund",
+        "card payment",
+        "bill",
+        "receipt",
+        "subscription fee",
+        "bank charge",
+        "direct debit",
+    ],
+    "beta": ["parcel", "delivery", "courier", "package", "shipment", "parcel driver", "shipping box", "delivery van"],
+    "gamma": [
+        "password",
+        "login",
+        "username",
+        "sign-in code",
+        "passphrase",
+        "two-factor code",
+        "login page",
+        "passcode",
+    ],
+}
+FRAMES = ["There is a problem with my {}", "Question about the {}", "Help, the {} is wrong", "Can you check my {}?"]
+TEAM = {"type": "choice", "instructions": "Which team?", "criteria": list(THINGS)}
+
+
+def pairs(things, frames=FRAMES):
+    return [(f.format(thing), team) for team in THINGS for thing in THINGS[team][things] for f in frames]
+
+
+TAUGHT, UNSEEN = pairs(slice(0, 5)), pairs(slice(5, 8))
+MANY = pairs(slice(0, 8), [f"{opening} {frame}" for opening in ("Hello.", "Hi!", "Dear team,") for frame in FRAMES[:2]])
+
+
+@pytest.fixture
+def engine():
+    return yeanay.load("fast", threads=1)
+
+
+def answers(engine, examples=UNSEEN, question=TEAM, name="team"):
+    return [reply["answers"][name] for reply in engine.predict_batch([s for s, _ in examples], {name: question})]
+
+
+def accuracy(engine, question=TEAM, examples=UNSEEN):
+    return np.mean(
+        [a["choice"] == label for a, (_, label) in zip(answers(engine, examples, question), examples, strict=True)]
+    )
+
+
+def test_opaque_labels_are_learned_and_forgotten(engine):
+    before = answers(engine)
+    assert accuracy(engine) < 0.7
+    report = engine.learn("team", TEAM, TAUGHT)
+    assert (report["examples"], report["options_without_examples"]) == (60, [])
+    assert accuracy(engine) > 0.9
+    assert engine.forget("team") is True
+    assert answers(engine) == before
+    assert engine.forget("team") is False
+
+
+def test_scores_and_nouls_are_learned(engine):
+    score, noul = {"type": "score", "criteria": ["x", "y", "z"]}, {"type": "noul", "instructions": "Is it for Kim?"}
+    engine.learn("level", score, [(state, list(THINGS).index(team)) for state, team in TAUGHT])
+    engine.learn("kim", noul, [(state, team == "beta") for state, team in TAUGHT])
+    replies = engine.predict_batch([state for state, _ in UNSEEN], {"level": score, "kim": noul})
+    found = [(round(r["answers"]["level"]["score"]), r["answers"]["kim"]["noul"] > 0.5) for r in replies]
+    assert np.mean([f == (list(THINGS).index(t), t == "beta") for f, (_, t) in zip(found, UNSEEN, strict=True)]) > 0.8
+
+
+def test_many_options_use_the_second_model_and_stay_order_proof():
+    engine, labels = yeanay.load("default", threads=1), [*THINGS, *"abcdef"]
+    question = TEAM | {"criteria": labels}
+    engine.learn(
+        "team", question, TAUGHT[::2] + [(f"Poem number {i} about the {c} sea", c) for c in "abcdef" for i in "12"]
+    )
+    assert accuracy(engine, question) > 0.85
+    alone = engine.predict(UNSEEN[0][0], {"other": TEAM, "team": question | {"criteria": labels[::-1]}})
+    assert alone["answers"]["team"] == answers(engine, question=question)[0]
+
+
+def test_learning_belongs_to_the_name_and_the_content(engine):
+    reworded = TEAM | {"instructions": "Which desk?"}
+    before = answers(engine, question=reworded), answers(engine, name="other")
+    engine.learn("team", TEAM, TAUGHT)
+    assert (answers(engine, question=reworded), answers(engine, name="other")) == before
+
+
+def test_one_example_changes_only_its_own_state_and_a_correction_replaces_it(engine):
+    before = answers(engine)
+    for label in ("beta", "gamma"):
+        assert engine.learn("team", TEAM, [("Something odd", label)])["examples"] == 1
+        assert engine.predict("Something odd", {"team": TEAM})["answers"]["team"]["choice"] == label
+    assert answers(engine) == before
+
+
+def test_an_option_without_examples_keeps_its_answers(engine):
+    names = {"alpha": "payments", "beta": "shipping", "gamma": "passwords and login"}
+    question, others = TEAM | {"criteria": names}, [pair for pair in UNSEEN if pair[1] == "gamma"]
+    before = accuracy(engine, question, others)
+    report = engine.learn("team", question, [pair for pair in TAUGHT if pair[1] != "gamma"])
+    assert report["options_without_examples"] == ["gamma"]
+    assert accuracy(engine, question, others) >= before > 0.5
+
+
+def test_order_and_portions_of_examples_do_not_matter(engine):
+    other = yeanay.load("fast", threads=2)
+    engine.learn("team", TEAM, TAUGHT)
+    other.learn("team", TEAM, TAUGHT[:30:-1])
+    other.learn("team", TEAM, TAUGHT[:31])
+    assert answers(engine) == answers(other)
+
+
+@pytest.mark.parametrize(
+    ("examples", "cause"),
+    [
+        ([], "no examples"),
+        ("text", "list of"),
+        ([("a", "alpha"), ("b", "delta")], r"examples\[1\].*'delta'"),
+        ([("a", "alpha"), (None, "beta")], r"examples\[1\].*missing"),
+        ([("a", "alpha"), ("我的包裹还没有到", "beta")], "cannot read"),
+    ],
+)
+def test_bad_examples_change_nothing(engine, examples, cause):
+    with pytest.raises(yeanay.InputError, match=cause):
+        engine.learn("team", TEAM, examples)
+    assert not engine.memory.lessons
+
+
+def test_the_gate_is_set_and_is_redone_after_more_learning(engine):
+    engine.learn("team", TEAM, TAUGHT)
+    report = engine.calibrate("team", TEAM, MANY + TAUGHT[:5], target_accuracy=0.9)
+    assert (report["examples"], report["target_accuracy"]) == (len(MANY), 0.9)
+    assert report["share_kept"] > 0.5
+    assert "Left out 5" in report["message"]
+    assert all(a["abstained"] == (a["answer_confidence"] < report["threshold"]) for a in answers(engine))
+    swapped = {"alpha": "beta", "beta": "gamma", "gamma": "alpha"}
+    redone = engine.learn("team", TEAM, [(state, swapped[team]) for state, team in TAUGHT])["calibration"]
+    assert "No threshold reaches" in redone["message"]
+    assert all(answer["abstained"] for answer in answers(engine))
+
+
+def test_learning_the_calibration_rows_ends_the_guarantee(engine):
+    engine.learn("team", TEAM, TAUGHT)
+    engine.calibrate("team", TEAM, MANY, target_accuracy=0.9)
+    assert "calibrate anew" in engine.learn("team", TEAM, MANY[::2])["calibration"]["message"]
+    assert all(answer["abstained"] for answer in answers(engine))
+
+
+def test_too_few_examples_says_how_many(engine):
+    with pytest.raises(yeanay.InputError, match=r"at least 59 .* there are 36"):
+        engine.calibrate("team", TEAM, UNSEEN, target_accuracy=0.95)
+    engine.learn("team", TEAM, TAUGHT)
+    with pytest.raises(yeanay.InputError, match="not learned"):
+        engine.calibrate("team", TEAM, TAUGHT)
+
+
+def test_calibration_flattens_answers_that_are_often_wrong(engine):
+    rng = random.Random(0)
+    engine.learn("team", TEAM, TAUGHT)
+    engine.calibrate("team", TEAM, [(state, rng.choice(list(THINGS))) for state, _ in MANY])
+    assert max(answer["answer_confidence"] for answer in answers(engine)) < 0.55
+    assert "abstained" not in answers(engine)[0]
+
+
+def test_the_guarantee_holds_at_its_stated_rate():
+    """Confidence is uniform on [0.5, 1] and true, so a threshold t keeps answers that are (1 + t) / 2 right."""
+    rng = np.random.default_rng(0)
+    thresholds = []
+    for _ in range(400):
+        confidences = rng.uniform(0.5, 1, 500).round(4)
+        thresholds.append(gate.choose_threshold(confidences, rng.random(500) < confidences, 0.85))
+    assert np.mean(np.array(thresholds) < 0.7) <= gate.RISK
+    assert np.mean(np.array(thresholds) < gate.NEVER) > 0.8
+
+
+def test_the_binomial_test_matches_known_bounds():
+    assert gate.shows_target(59, 0, 0.95, 0.05) and not gate.shows_target(58, 0, 0.95, 0.05)
+    assert gate.shows_target(93, 1, 0.95, 0.05) and not gate.shows_target(92, 1, 0.95, 0.05)
+
+
+@given(st.integers(0, 1_000))
+def test_closed_form_leave_out_equals_refitting(seed):
+    rng = np.random.default_rng(seed)
+    points, targets, weights, rounds = (
+        rng.normal(size=(12, 5)),
+        rng.normal(size=(12, 3)),
+        rng.uniform(1, 2, 12),
+        np.arange(12) // 3,
+    )
+    kernel = np.exp(-((points[:, None] - points) ** 2).sum(-1) / 5)
+    rest = kernel[3:, 3:] + np.diag(head._RIDGE / weights[3:])
+    expected = kernel[:3, 3:] @ np.linalg.solve(rest, targets[3:])
+    np.testing.assert_allclose(head._ridge(kernel, targets, weights, rounds)[1][:3], expected, atol=0.02)
+
+
+def test_a_saved_profile_answers_alike_even_with_damaged_encodings(engine, tmp_path):
+    engine.learn("team", TEAM, TAUGHT)
+    engine.calibrate("team", TEAM, MANY, target_accuracy=0.9)
+    engine.save(tmp_path)
+    assert answers(yeanay.load("fast", profile=tmp_path)) == answers(engine)
+    [path] = tmp_path.glob("encodings/*")
+    path.write_bytes(path.read_bytes()[:20_000] + b"\x7f" * 9_000 + path.read_bytes()[29_000:])
+    assert answers(yeanay.load("fast", profile=tmp_path)) == answers(engine)
+    engine.forget("team")
+    engine.save(tmp_path)
+    assert not path.exists()
+    assert "invoice" not in (tmp_path / "profile.json").read_text()
+
+
+@pytest.mark.parametrize("model", ["fast", "auto"])
+def test_a_stored_profile_of_format_1_opens_on_any_model(model):
+    engine = yeanay.load(model, profile=STORED, threads=1)
+    [lesson] = engine.memory.lessons.values()
+    assert (len(lesson.examples), len(lesson.calibration), lesson.target_accuracy) == (30, 36, 0.7)
+    assert accuracy(engine) > 0.7
+    assert "abstained" in answers(engine)[0]
+
+
+def test_a_damaged_or_newer_profile_is_refused_and_never_overwritten(engine, tmp_path):
+    for content, cause in [("{", "cannot read the profile"), ('{"format": 99}', "newer Yeanay")]:
+        (tmp_path / "profile.json").write_text(content)
+        with pytest.raises(yeanay.InputError, match=cause):
+            yeanay.load("fast", profile=tmp_path)
+        with pytest.raises(yeanay.InputError, match=cause):
+            engine.save(tmp_path)
+        assert (tmp_path / "profile.json").read_text() == content
+    with pytest.raises(yeanay.InputError, match="no profile"):
+        yeanay.load("fast", profile=tmp_path / "typo")
+
+
+def test_two_writers_keep_each_others_work(tmp_path):
+    folder = shutil.copytree(STORED, tmp_path / "profile")
+    one, two = (yeanay.load("fast", profile=folder, threads=1) for _ in range(2))
+    one.learn("team", TEAM, [("first", "alpha"), (TAUGHT[0][0], "gamma")])
+    two.learn("team", TEAM, [("second", "beta")])
+    two.learn("other", TEAM, [("third", "beta")])
+    one.save(folder)
+    two.save(folder)
+    team, other = json.loads((folder / "profile.json").read_text())["lessons"]
+    assert {("first", "alpha"), ("second", "beta"), (TAUGHT[0][0], "gamma")} <= set(map(tuple, team["examples"]))
+    assert (len(team["calibration"]), other["examples"]) == (36, [["third", "beta"]])
+
+
+def test_killed_writers_lose_nothing_that_they_acknowledged(tmp_path):
+    program = f"""
+import itertools, sys, yeanay
+engine = yeanay.load("fast", threads=1)
+for number in itertools.count():
+    engine.learn("team", {TEAM}, [(state := f"{{sys.argv[2]}} {{number}}", "alpha")])
+    engine.save(sys.argv[1])
+    print(state, flush=True)
+"""
+    command = [sys.executable, "-c", program, tmp_path]
+    writers = [subprocess.Popen([*command, name], stdout=subprocess.PIPE, text=True) for name in "abc"]
+    acknowledged = [line for writer in writers for line in itertools.islice(writer.stdout, 3)]
+    for writer in writers:
+        time.sleep(0.013)
+        writer.kill()
+        acknowledged += writer.stdout.readlines()
+        writer.communicate()
+    [lesson] = yeanay.load("fast", profile=tmp_path).memory.lessons.values()
+    assert len(acknowledged) >= 9
+    assert {line.strip() for line in acknowledged} <= {example.state for example in lesson.examples.values()}
+
+
+def test_the_commands_learn_and_calibrate_from_tables(run_cli, tmp_path):
+    (tmp_path / "questions.json").write_text(json.dumps({"team": TEAM}))
+    for name, rows in (("taught", TAUGHT), ("held", MANY)):
+        (tmp_path / f"{name}.csv").write_text("text,Team\n" + "".join(f'"{state}",{team}\n' for state, team in rows))
+    shared = ("--questions", "questions.json", "--profile", "profile", "--model", "fast", "--threads", "1")
+    assert "team: 60 examples" in run_cli("learn", "taught.csv", *shared, cwd=tmp_path).stdout
+    done = run_cli("calibrate", "held.csv", "--target-accuracy", "0.9", "--json", *shared, cwd=tmp_path)
+    assert json.loads(done.stdout)[0]["share_kept"] > 0.5
+    assert run_cli("ask", "Where is my delivery van?", *shared, cwd=tmp_path).stdout.startswith("team: beta")
