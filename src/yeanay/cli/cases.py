@@ -1,0 +1,29 @@
+"""`yeanay cases`: labelled tables to cases."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    recipe: Annotated[Path, typer.Argument(help="A YAML recipe.")],
+    out: Annotated[Path, typer.Option(help="The case file to write: .jsonl, .jsonl.gz or .jsonl.xz.")],
+    data: Annotated[Path | None, typer.Option(help="The tables' folder.", show_default="the recipe's folder")] = None,
+) -> None:
+    """Turn labelled tables into varied cases, as a recipe describes."""
+    from yeanay.cases import write_cases
+    from yeanay.errors import InputError
+    from yeanay.train.recipe import make_cases, read_recipe
+
+    plan, folder = read_recipe(recipe), data or recipe.parent
+    if out.resolve() in {recipe.resolve(), *((folder / task.table).resolve() for task in plan.tasks.values())}:
+        raise InputError(f"--out {out} would overwrite an input")
+    records = []
+    for name, cases, fates in make_cases(plan, folder):
+        records += cases
+        rows = ", ".join(f"{count} {fate}" for fate, count in fates.most_common() if count)
+        typer.echo(f"{name}: {len(cases)} cases. Rows: {rows}", err=True)
+    write_cases(out, records)
