@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -53,7 +55,10 @@ def command(
         bar.update(bar.task_ids[0], completed=done)
 
     try:
-        summary = run_file(source, out, settings, text=text or (), sheet=sheet, ray=ray, overwrite=overwrite, show=show)
+        with redirect_stdout(sys.stderr):  # Ray prints its warnings there
+            summary = run_file(
+                source, out, settings, text=text or (), sheet=sheet, ray=ray, overwrite=overwrite, show=show
+            )
     finally:
         if bar.tasks:
             bar.stop()

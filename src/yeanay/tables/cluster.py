@@ -5,9 +5,7 @@ from __future__ import annotations
 import json
 import logging
 import os
-import sys
 from collections.abc import Iterator
-from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 from functools import lru_cache, partial
 from itertools import islice
@@ -18,6 +16,7 @@ from yeanay.tables.answering import Answerer, Batch, Results, Settings
 
 # The file is fed in rounds, to keep memory flat. Workers idle only at a round's end, so rounds are long.
 _ROUND_BATCHES_PER_WORKER = 32
+_RETRIES = 10  # Ray Data's default has no end
 
 
 def answer_on_ray(address: str, answerer: Answerer, batches: Iterator[Batch]) -> Iterator[Results]:
@@ -32,8 +31,7 @@ def answer_on_ray(address: str, answerer: Answerer, batches: Iterator[Batch]) ->
     threads = answerer.settings.threads or 1
     job = json.dumps([asdict(replace(answerer.settings, threads=threads)), answerer.identity()])
     try:
-        with redirect_stdout(sys.stderr):
-            ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR)
+        ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError) as error:
         raise YeanayError(f"cannot reach a Ray cluster at {address}: {error}") from error
     try:
@@ -47,7 +45,7 @@ def answer_on_ray(address: str, answerer: Answerer, batches: Iterator[Batch]) ->
             if not items:
                 return
             dataset = ray.data.from_items(items, override_num_blocks=len(items))
-            answered = dataset.map(partial(_answer, job=job), num_cpus=threads)
+            answered = dataset.map(partial(_answer, job=job), num_cpus=threads, max_retries=_RETRIES)
             for block in answered.iter_batches(batch_size=None, prefetch_batches=0):
                 yield from map(json.loads, block["json"])
     except ray.exceptions.RayError as error:
