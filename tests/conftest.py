@@ -1,5 +1,7 @@
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -28,3 +30,14 @@ def run_cli():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def write_laya():
+    """Writes a Laya checkpoint with random weights."""
+    return runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "laya_standin.py"))["write_standin"]
+
+
+@pytest.fixture(scope="session")
+def laya_folder(write_laya, tmp_path_factory):
+    return write_laya(tmp_path_factory.mktemp("laya") / "tiny")

@@ -14,10 +14,11 @@ from pydantic import BaseModel, Field, ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from yeanay.backends.base import Specialist
+from yeanay.backends.base import Backend, Job, Specialist
 from yeanay.errors import InputError
 from yeanay.files import replacing
 from yeanay.probability import Floats, Temperatures
+from yeanay.questions import parse_questions
 
 FORMAT = 1
 FILE = "specialist.safetensors"
@@ -86,12 +87,21 @@ def _read_version(path: Path, _version: tuple[int, ...]) -> Specialist:
     return specialist
 
 
-def read_ariadne(path: Path, base: str) -> Specialist:
-    """An Ariadne adapter, whatever its tensors' names. It records no base, so the caller vouches for `base`."""
+def read_ariadne(path: Path, base: Backend) -> Specialist:
+    """An Ariadne adapter, whatever its tensors' names. It records no base, so only its width can be checked."""
     tensors = sorted(_read_tensors(path)[0].values(), key=lambda tensor: -tensor.ndim)
     if len(tensors) != 2:
         raise InputError(f"{path} holds {len(tensors)} tensors, but an adapter has one d × d and one of d", _WHERE)
-    return make_specialist(tensors[0], tensors[1], base)
+    specialist = make_specialist(tensors[0], tensors[1], base.fingerprint)
+    if specialist.bias.size != (width := width_of(base)):
+        raise InputError(f"{path} is {specialist.bias.size} wide, but {base.name} is {width} wide", _WHERE)
+    return specialist
+
+
+def width_of(backend: Backend) -> int:
+    """The d of a back end's specialists, which is that of its vectors."""
+    job = Job("text", parse_questions({"any": {"type": "noul", "instructions": "Is it text?"}}))
+    return backend.read([job], vectors=True)[0].vectors[0].shape[1]
 
 
 def _read_tensors(path: Path) -> tuple[dict[str, Floats], dict[str, str]]:

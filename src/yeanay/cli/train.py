@@ -12,7 +12,7 @@ from yeanay.cli.options import Threads
 from yeanay.errors import InputError, needs_extra, quote
 
 # Each kind's extra. A kind is a module of yeanay.train with a pydantic `Config` and `train(config, folder) -> Path`.
-KINDS = {"encoder": "train"}
+KINDS = {"encoder": "train", "decoder": "decoder"}
 
 
 def command(config: Annotated[Path, typer.Argument(help="A YAML file of settings.")], threads: Threads = None) -> None:

@@ -1,0 +1,61 @@
+"""What the two torch back ends share: finding a checkpoint, hashing it, and choosing the device."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from huggingface_hub import snapshot_download
+from safetensors import SafetensorError
+from torch import Tensor
+from torch.nn import functional
+
+from yeanay.errors import InputError, ModelError, YeanayError, quote
+from yeanay.files import sha256
+from yeanay.probability import Floats
+
+
+def find_folder(name: str, patterns: Sequence[str], revision: str | None = None) -> Path:
+    """A local folder, or else the matching files of a Hugging Face repository."""
+    if os.path.isdir(name):  # noqa: PTH112 (never raises on an odd name)
+        return Path(name)
+    if name.count("/") != 1 or name.startswith((".", "/", "~")):
+        raise InputError(f"{quote(name)} is neither a folder nor a Hugging Face name such as OWNER/MODEL", ("model",))
+    try:
+        return Path(snapshot_download(name, revision=revision, allow_patterns=list(patterns)))
+    except Exception as error:  # the hub client lets through its HTTP library's errors, whichever that is
+        raise ModelError(f"{quote(name)} is no folder, and cannot be downloaded from Hugging Face: {error}") from error
+
+
+@contextmanager
+def opening(what: str) -> Iterator[None]:
+    """Turn the many ways in which a missing or damaged file fails into one message."""
+    try:
+        yield
+    except YeanayError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        raise ModelError(f"cannot open {what}: {error}") from error
+
+
+def fingerprint_of(files: Iterable[Path], *settings: object) -> str:
+    """A hash of files and settings. Users' files record it, so its recipe must never change."""
+    return hashlib.sha256(json.dumps([*map(sha256, files), *settings]).encode()).hexdigest()
+
+
+def use_device(device: str, threads: int) -> torch.device:
+    """Check the device, and set torch's thread count, which holds for the whole process."""
+    if device not in (usable := ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]):
+        raise InputError(f"device is {quote(device)}, but torch finds only {' and '.join(usable)}")
+    torch.set_num_threads(threads)
+    return torch.device(device)
+
+
+def unit_views(*views: Tensor) -> Floats:
+    """A reading's vectors: one row of length 1 for each view."""
+    return functional.normalize(torch.stack(views).float()).cpu().numpy()

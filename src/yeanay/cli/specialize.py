@@ -1,0 +1,133 @@
+"""`yeanay specialize`: train or import an Ariadne specialist."""
+
+from __future__ import annotations
+
+import json
+import statistics
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import yeanay
+from yeanay.cli import display, options
+from yeanay.errors import InputError, needs_extra, quote
+
+if TYPE_CHECKING:
+    from yeanay.cases import Case
+    from yeanay.engine import Engine
+    from yeanay.train.specialist import Recipe, Trial
+
+REPORT_FILE = "specialist-report.json"
+
+
+def command(
+    cases: Annotated[Path, typer.Argument(help="A case file; with --questions a table; with --import an adapter.")],
+    out: Annotated[Path, typer.Option(help="The specialist's folder.")],
+    validation: Annotated[Path | None, typer.Option(help="Cases to select on.", show_default="a part of CASES")] = None,
+    test: Annotated[list[Path] | None, typer.Option(help="Cases to compare with the base on; repeatable.")] = None,
+    seeds: Annotated[int, typer.Option(min=1, help="Runs; the one with the least validation loss is kept.")] = 1,
+    recipe: Annotated[str | None, typer.Option(help="tuned or ariadne.", show_default="ariadne on Laya")] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="The most epochs.", show_default="the recipe's")] = None,
+    rate: Annotated[float | None, typer.Option(help="The learning rate.", show_default="the recipe's")] = None,
+    adapter: Annotated[bool, typer.Option("--import", help="Convert an Ariadne adapter for --model.")] = False,
+    overwrite: Annotated[bool, typer.Option("--replace", help="Replace the specialist in --out.")] = False,
+    questions: options.QuestionsFile = None,
+    text: options.Text = None,
+    sheet: options.Sheet = None,
+    model: options.Model = "auto",
+    device: Annotated[str, typer.Option(help="cpu or cuda, for training.")] = "cpu",
+    threads: options.Threads = None,
+    as_json: options.Json = False,
+) -> None:
+    """Train a small specialist for your task on a frozen model."""
+    from yeanay.adapt.specialist import FILE, read_ariadne, write_specialist
+    from yeanay.files import replacing
+
+    if (out / FILE).exists() and not overwrite:
+        raise InputError(f"{out} already holds a specialist: add --replace, or choose another --out")
+    on_laya = model.startswith("laya:")
+    if model.startswith("decoder:") or (adapter and not on_laya):
+        raise InputError(f"--model must be {'laya:NAME' if adapter else 'an encoder or laya:NAME'}, not {quote(model)}")
+    if adapter:
+        write_specialist(out, read_ariadne(cases, yeanay.load(model, threads=threads).models.get("laya")))
+        typer.echo(out)
+        return
+    with needs_extra("train"):
+        from yeanay.backends.pretrained import use_device
+        from yeanay.train.specialist import base_for, split, train_specialists
+
+    def read(path: Path) -> list[Case]:
+        return _read_cases(path, questions, text or [], sheet)
+
+    plan = _recipe(recipe or ("ariadne" if on_laya else "tuned"), epochs, rate)
+    training, held_out = (read(cases), read(validation)) if validation else split(read(cases))
+    suites = {"validation": held_out} | {str(path): read(path) for path in test or []}
+    out.mkdir(parents=True, exist_ok=True)  # an unwritable folder fails now, not after the training
+    engine = yeanay.load(model, threads=threads, device=device if on_laya else "cpu")
+    base, where = base_for(engine.models, training), use_device(device, engine.models.threads)
+    trials = list(train_specialists(base, training, held_out, plan, range(seeds), where))
+    kept = min(trials, key=lambda trial: trial.loss)
+    write_specialist(out, kept.specialist)
+    result: dict[str, Any] = {"model": base.name, "base": base.fingerprint, "training_cases": len(training)}
+    result |= {"settings": plan.settings.model_dump(), **_compare(engine, trials, kept, suites)}
+    with replacing(out / REPORT_FILE) as draft:
+        draft.write_text(json.dumps(result, indent=1) + "\n")
+    (display.print_json if as_json else _print_result)(result)
+    if kept.progress.best_epoch == 0:
+        typer.echo("No epoch lowered the validation loss, so the specialist changes only the temperatures.", err=True)
+
+
+def _read_cases(path: Path, questions: Path | None, text: list[str], sheet: str | None) -> list[Case]:
+    from yeanay.question_files import read_questions
+    from yeanay.tables.labelled import labelled_cases
+
+    found = labelled_cases(path, read_questions(questions) if questions else None, text, sheet)
+    if not (labelled := [case for case in found if case.questions]):
+        raise InputError(f"{path} has no labelled case")
+    return labelled
+
+
+def _recipe(name: str, epochs: int | None, rate: float | None) -> Recipe:
+    from yeanay.train.specialist import RECIPES
+
+    if name not in RECIPES:
+        raise InputError(f"--recipe must be {' or '.join(RECIPES)}, not {quote(name)}")
+    if rate is not None and not 0 < rate <= 1:
+        raise InputError(f"--rate must be above 0 and at most 1, not {rate}")
+    changes = {key: value for key, value in {"epochs": epochs, "rate": rate}.items() if value}
+    return replace(RECIPES[name], settings=RECIPES[name].settings.model_copy(update=changes))
+
+
+def _compare(engine: Engine, trials: list[Trial], kept: Trial, suites: dict[str, list[Case]]) -> dict[str, Any]:
+    from yeanay.evaluate.metrics import compare, summarise
+    from yeanay.evaluate.outcomes import score_cases
+
+    results: dict[str, dict[str, Any]] = {}
+    with display.progress() as bar:
+        for name, cases in bar.track(suites.items(), description="Comparing"):
+            outcomes = [score_cases(engine, cases, trial.specialist) for trial in trials]
+            accuracies = [summarise(own)["accuracy"] for own in outcomes]
+            spread = statistics.stdev(accuracies) if len(trials) > 1 else None
+            results[name] = {"accuracies": accuracies, "mean": statistics.mean(accuracies), "sd": spread}
+            results[name]["kept"] = compare(outcomes[trials.index(kept)], score_cases(engine, cases))
+    runs = [
+        {"seed": t.seed, "best_epoch": t.progress.best_epoch, "losses": t.progress.validation_losses} for t in trials
+    ]
+    return {"seeds": runs, "kept_seed": kept.seed, "suites": results}
+
+
+def _print_result(result: dict[str, Any]) -> None:
+    rows = []
+    for name, suite in result["suites"].items():
+        kept, mean = suite["kept"], f"{suite['mean']:.3f}" + ("" if suite["sd"] is None else f" ± {suite['sd']:.3f}")
+        gain = "{difference:+.3f} ({low:+.3f} to {high:+.3f})".format(**kept["paired"]["accuracy"])
+        rows.append(
+            [name, kept["answers"], f"{kept['against']['accuracy']:.3f}", mean, f"{kept['accuracy']:.3f}", gain]
+        )
+        if kept["failed"]:
+            note = f"{name}: {kept['failed']:,} failed, counted as wrong; first: {kept['first_failure']}"
+            typer.echo(display.printable(note), err=True)
+    header = ["accuracy on", "answers", "base", "mean ± SD", f"kept (seed {result['kept_seed']})", "kept − base (95%)"]
+    display.print_table(header, rows)
