@@ -75,8 +75,10 @@ class Floor:
         self._width = encoder._runtime.width
         self._layer = 12 * self._width**2  # weights in a layer, in both families
         writer, matrix = Writer(), to_int8(np.random.default_rng(0).normal(size=(2_048, 768)))
-        for number, product in enumerate(writer.int8_products(writer.input("rows", FLOAT), 768, [matrix] * 8)):
-            writer.output(f"product{number}", writer.op("ReduceMax", product, [1]))
+        rows = writer.input("rows", FLOAT)
+        small, _ = writer.quantised(rows, 768, writer.zero_points(rows))
+        for number in range(8):
+            writer.output(f"product{number}", writer.op("ReduceMax", writer.int8_product(small, *matrix), [1]))
         self._session = open_session(writer.model().SerializeToString(), threads)
         self._weights = np.ones(self._layer * self._config.layers // 8, np.int64)
 

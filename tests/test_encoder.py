@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import yeanay
 from yeanay.backends.base import Job
-from yeanay.backends.encoder import backend, blocks
+from yeanay.backends.encoder import backend, blocks, past
 from yeanay.backends.encoder.checkpoint import BUILT_IN
 from yeanay.questions import parse_questions
 
@@ -77,7 +77,7 @@ def test_same_bytes_whatever_the_order_neighbours_threads_or_cache(pair, states,
 
 def test_same_bytes_however_the_work_is_divided(pair, monkeypatch):
     one, two = pair
-    states = [prose(800), "short"]
+    states = [prose(800), prose(200), "short"]
     asked = yeanay.preset("triage") | {
         "many": {"type": "choice", "criteria": [prose(3, i) + str(i) for i in range(40)]}
     }
@@ -128,3 +128,22 @@ def test_a_pause_can_stop_a_read():
 
     with pytest.raises(TimeoutError):
         encoder("fast").read([Job(prose(2_000), parse_questions(yeanay.preset("guard")))], pause=stop)
+
+
+@pytest.mark.parametrize("name", ["default", "fast"])
+@pytest.mark.parametrize("words", [380, 750, 1_000])
+def test_the_far_part_of_a_long_state_is_read_exactly(name, words, monkeypatch):
+    model, asked = encoder(name, 2, "float32"), yeanay.preset("triage")
+    state = "parcel " * words + "I want my money back."
+    split = raw(model, [state], asked)[0]
+    for module in (backend, past):
+        monkeypatch.setattr(module, "LONG_STATE", 10_000)
+    for question, dense in raw(model, [state], asked)[0].items():
+        np.testing.assert_allclose(*(np.frombuffer(z, np.float32) for z in (split[question], dense)), atol=1e-3)
+
+
+def test_a_long_state_gives_the_same_bytes_beside_any_questions(pair):
+    one, two = pair
+    state, asked = prose(450), yeanay.preset("triage") | yeanay.preset("guard")
+    alone = {name: raw(one, [state], {name: asked[name]})[0][name] for name in ("intent", "jailbreak")}
+    assert alone.items() <= raw(two, ["short", state], asked)[1].items()

@@ -15,6 +15,7 @@ from yeanay.backends.base import Job, Pause, Reading, Specialist
 from yeanay.backends.encoder import store
 from yeanay.backends.encoder.checkpoint import Checkpoint
 from yeanay.backends.encoder.layout import QUESTION
+from yeanay.backends.encoder.past import LONG_STATE, Past
 from yeanay.backends.encoder.runtime import PlannedQuestion, Segment
 from yeanay.backends.encoder.text import QuestionText, render, render_question
 from yeanay.errors import InputError, Location, quote
@@ -59,12 +60,12 @@ class Encoder:
         readings: dict[int, Reading] = {}
         # States of one length share their attention step, so sort them.
         by_length = sorted(range(len(jobs)), key=lambda index: len(segments[index].tokens))
-        for indices in _fill_passes((index, _rows(segments[index])) for index in by_length):
+        for indices in _fill_passes((index, _cost(segments[index])) for index in by_length):
             if pause and readings:
                 pause()
             # Copies take the results, so that a long batch holds only one pass's worth of them.
             batch = [Segment(segments[index].tokens, segments[index].questions) for index in indices]
-            if _rows(batch[0]) > _LONGEST_SINGLE_PASS:
+            if _cost(batch[0]) > _LONGEST_SINGLE_PASS:
                 self._read_in_parts(batch[0], specialist, pause or (lambda: None))
             else:
                 self._runtime.run(batch, specialist)
@@ -74,12 +75,11 @@ class Encoder:
 
     def _read_in_parts(self, whole: Segment, specialist: Specialist | None, pause: Pause) -> None:
         """Read the state's windows, keep their keys and values, and then let the questions read those."""
-        runtime, step = self._runtime, 2 * self.checkpoint.config.window
-        past = [np.empty((len(whole.tokens), runtime.width), np.float32) for _ in runtime.past_names]
+        runtime, config = self._runtime, self.checkpoint.config
+        past, step = Past(runtime.past_names, len(whole.tokens), config.heads, runtime.width), 2 * config.window
         for start in range(0, len(whole.tokens), step):
             part = Segment(whole.tokens[start : start + step], ())
-            for kept, rows in zip(past, runtime.run([part], specialist, also=runtime.past_names), strict=True):
-                kept[start : start + step] = rows
+            past.add(start, runtime.run([part], specialist, also=runtime.past_names))
             whole.window_sums += part.window_sums
             pause()
         for questions in _fill_passes((question, question.size) for question in whole.questions):
@@ -160,6 +160,11 @@ class Encoder:
 
 def _rows(segment: Segment) -> int:
     return len(segment.tokens) + sum(question.size for question in segment.questions)
+
+
+def _cost(segment: Segment) -> int:
+    """Its room in a pass. A long state is always read in parts, so that its sums never depend on its questions."""
+    return _LONGEST_SINGLE_PASS + 1 if len(segment.tokens) > LONG_STATE else _rows(segment)
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -42,6 +42,8 @@ def compile_into(folder: Path, checkpoint: Checkpoint, precision: str, threads: 
     )
     for name in weights.keys() & TABLES:
         np.save(folder / f"{name}.npy", weights[name])
+    if config.family == "bert":
+        _fold_attention_biases(weights, config.layers)
     if precision == "int8":
         smooth(weights, _peaks(weights, checkpoint, vocabulary, threads), config)
     graph = build_graph(weights, config, int8=precision == "int8")
@@ -50,6 +52,14 @@ def compile_into(folder: Path, checkpoint: Checkpoint, precision: str, threads: 
     # A vocabulary that holds only single letters of other scripts spells such text out, but does not read it.
     pieces = vocabulary.tokenizer.get_vocab()
     return {"latin_only": sum(foreign_letters(piece) > 1 for piece in pieces) < len(pieces) / 100}
+
+
+def _fold_attention_biases(weights: Weights, layers: int) -> None:
+    """Save two steps a layer: softmax ignores the keys' bias, and the values' passes through it unchanged."""
+    for at in (f"layers.{layer}." for layer in range(layers)):
+        _, key, value = np.split(weights[at + "qkv_bias"], 3)
+        weights[at + "out_bias"] += weights[at + "out"] @ value
+        key[:] = value[:] = 0
 
 
 def _peaks(weights: Weights, checkpoint: Checkpoint, vocabulary: Vocabulary, threads: int) -> Weights:

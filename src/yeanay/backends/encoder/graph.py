@@ -1,7 +1,6 @@
 """The network as one ONNX graph, in int8 or float32, for the T5 and BERT families.
 
-Rows stay packed for every matrix product. Attention runs over the blocks that `blocks.py` plans, each at its exact
-size, so nothing is padded and no sum depends on a neighbour.
+Rows stay packed for every matrix product, so that each weight is read once a pass.
 """
 
 from __future__ import annotations
@@ -9,6 +8,7 @@ from __future__ import annotations
 import numpy as np
 import onnx
 
+from yeanay.backends.encoder.attention import AttentionWriter
 from yeanay.backends.encoder.checkpoint import Config, Weights
 from yeanay.backends.encoder.operators import BOOL, FLOAT, INT, Writer
 from yeanay.backends.encoder.quantise import to_int8
@@ -22,9 +22,8 @@ def build_graph(weights: Weights, config: Config, int8: bool, report_peaks: bool
 def build_probe() -> onnx.ModelProto:
     """A product of ones, in the largest integers that the network can meet."""
     writer = Writer()
-    writer.output(
-        "sums", *writer.int8_products(writer.input("rows", FLOAT), 64, [to_int8(np.ones((64, 64), np.float32))])
-    )
+    matrix = to_int8(np.ones((64, 64), np.float32))
+    writer.output("sums", writer.int8_linear(writer.input("rows", FLOAT), 64, *matrix))
     return writer.model()
 
 
@@ -34,25 +33,21 @@ class _Network(Writer):
         self.weights, self.config, self.int8, self.report_peaks = weights, config, int8, report_peaks
         self.width = weights["role"].shape[1]
         self.t5 = config.family == "t5"
+        self.attention = AttentionWriter(self, config, self.width)
+        self.zeros = ""  # the zero points for the present count of rows
         self.published: dict[str, str] = {}
 
     def write(self) -> onnx.ModelProto:
-        for stage in ("lower", "top"):
-            for part, kind in (("readers", INT), ("keys", INT), ("bias", FLOAT), ("pads", INT)):
-                self.input(f"{stage}_{part}", kind, sequence=True)
-            self.input(f"{stage}_first", INT)
-            self.input(f"{stage}_first_bias", FLOAT)
-            self.input(f"{stage}_places", INT)
-        self.input("has_past", BOOL)
-        self.input("kept", INT)
         first_top = self.config.layers - self.config.fused_layers
 
         rows = self.input("embedded", FLOAT)
         rows = self.specialise(rows if self.t5 else self.norm(rows, "embedding_norm"))
+        self.zeros = self.zero_points(rows)
         for layer in range(first_top):
             rows = self.layer(rows, layer, "lower")
         self.published["lower"] = rows
         rows = self.op("Gather", self.op("Concat", rows, self.input("cached", FLOAT), axis=0), self.input("order", INT))
+        self.zeros = self.zero_points(rows)
         for layer in range(first_top, self.config.layers):
             rows = self.layer(rows, layer, "top")
         self.published["hidden"] = rows = self.norm(rows, "final_norm") if self.t5 else rows
@@ -68,7 +63,7 @@ class _Network(Writer):
 
         def mapped() -> str:
             if self.int8:
-                [step] = self.int8_products(rows, self.width, [(change, scales)])
+                step = self.int8_linear(rows, self.width, change, scales)
             else:
                 step = self.op("MatMul", rows, change)
             return self.op("Add", rows, self.op("Add", step, bias))
@@ -78,64 +73,52 @@ class _Network(Writer):
     def layer(self, rows: str, layer: int, stage: str) -> str:
         at = f"layers.{layer}."
         query, key, value = self.products(self.norm(rows, at + "norm1") if self.t5 else rows, at + "qkv", 3)
+        last = layer == self.config.layers - 1
         if stage == "top":
-            # A state that is read over several passes hands its keys and values on to its questions.
             self.published |= {f"key{layer}": key, f"value{layer}": value}
-            past = self.input(f"past_key{layer}", FLOAT), self.input(f"past_value{layer}", FLOAT)
-            mixed = self.either(
-                "has_past",
-                lambda: self.attend(
-                    query, self.op("Concat", key, past[0], axis=0), self.op("Concat", value, past[1], axis=0), stage
-                ),
-                lambda: self.attend(query, key, value, stage),
-            )
+            mixed = self.attention.top(query, key, value, layer, last)
         else:
-            mixed = self.attend(query, key, value, stage)
-        places = f"{stage}_places"
-        if layer == self.config.layers - 1:  # nothing reads a question's own line after this
-            rows, places = self.op("Gather", rows, "kept"), self.op("Gather", places, "kept")
-        rows = self.op("Add", rows, *self.products(self.op("Gather", mixed, places), at + "out"))
+            mixed = self.attention.lower(query, key, value)
+        if last:  # nothing reads a question's own line after this
+            rows = self.op("Gather", rows, "kept")
+            self.zeros = self.zero_points(rows)
+        rows = self.op("Add", rows, *self.products(mixed, at + "out"))
         if self.t5:
-            gate, content = self.products(self.norm(rows, at + "norm2"), at + "up", 2)
-            active = self.op("Mul", self.op("Gelu", gate, approximate="tanh"), content)
-            return self.op("Add", rows, *self.products(active, at + "down"))
+            return self.op("Add", rows, self.gated_feed_forward(self.norm(rows, at + "norm2"), at))
         rows = self.norm(rows, at + "norm1")
         active = self.op("Gelu", *self.products(rows, at + "up"))
         return self.norm(self.op("Add", rows, *self.products(active, at + "down")), at + "norm2")
 
-    def attend(self, query: str, key: str, value: str, stage: str) -> str:
-        heads = self.config.heads
-        scale = 1.0 if self.t5 else (self.width / heads) ** -0.5
-
-        def group(readers: str, keys: str, bias: str) -> str:
-            picked = self.op("Gather", query, readers), self.op("Gather", key, keys), self.op("Gather", value, keys)
-            mixed = self.op("Attention", *picked, bias, q_num_heads=heads, kv_num_heads=heads, scale=scale)
-            return self.op("Reshape", mixed, [-1, self.width])
-
-        def later_group(step: str) -> str:
-            parts = ("readers", "keys", "bias", "pads")
-            readers, keys, bias, pads = (self.op("SequenceAt", f"{stage}_{part}", step) for part in parts)
-            return group(readers, keys, self.op("Pad", bias, pads))
-
-        # The first group is always state windows. Outside the loop, their large bias is never copied.
-        first = group(f"{stage}_first", f"{stage}_first", f"{stage}_first_bias")
-        return self.append_each(self.op("SequenceLength", f"{stage}_readers"), first, later_group)
+    def gated_feed_forward(self, rows: str, at: str) -> str:
+        (gate, content), scale = self.unscaled_products(rows, at + "up", 2)
+        active = self.op("Mul", self.op("Gelu", self.scaled(gate, scale), approximate="tanh"), content)
+        # The rest is linear in the content, so its rows' scales can wait for the narrow result.
+        [result], last_scale = self.unscaled_products(active, at + "down", 1)
+        return self.scaled(result, scale and self.op("Mul", scale, last_scale))
 
     def products(self, rows: str, name: str, parts: int = 1) -> list[str]:
         """Rows times a weight matrix, plus its bias; one product for each part of a fused matrix."""
+        results, scale = self.unscaled_products(rows, name, parts)
+        results = [self.scaled(result, scale) for result in results]
+        if self.t5:
+            return results
+        biases = np.split(self.weights[name + "_bias"], parts)
+        return [self.op("Add", result, b) if b.any() else result for result, b in zip(results, biases, strict=True)]
+
+    def unscaled_products(self, rows: str, name: str, parts: int) -> tuple[list[str], str]:
+        """The products, and the scales that their rows still need (none in float32)."""
         if self.report_peaks:
             self.published[name] = self.op("ReduceMax", self.op("Abs", rows), [0], keepdims=0)
         if name + "_input_scale" in self.weights:
             rows = self.op("Mul", rows, self.weights[name + "_input_scale"])
         matrices = np.split(self.weights[name], parts)
-        if self.int8:
-            results = self.int8_products(rows, matrices[0].shape[1], [to_int8(matrix) for matrix in matrices])
-        else:
-            results = [self.op("MatMul", rows, matrix.T) for matrix in matrices]
-        if self.t5:
-            return results
-        biases = np.split(self.weights[name + "_bias"], parts)
-        return [self.op("Add", result, bias) for result, bias in zip(results, biases, strict=True)]
+        if not self.int8:
+            return [self.op("MatMul", rows, matrix.T) for matrix in matrices], ""
+        small, scale = self.quantised(rows, matrices[0].shape[1], self.zeros)
+        return [self.int8_product(small, *to_int8(matrix)) for matrix in matrices], scale
+
+    def scaled(self, rows: str, scale: str) -> str:
+        return self.op("Mul", rows, scale) if scale else rows
 
     def norm(self, rows: str, name: str) -> str:
         if self.t5:

@@ -32,19 +32,23 @@ class Writer:
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
         """Add a node with one output."""
+        return self.ops(kind, [True], *inputs, **attributes)[0]
+
+    def ops(self, kind: str, wanted: Sequence[bool], *inputs: Any, **attributes: Any) -> list[str]:
+        """Add a node, and return those of its outputs that are wanted."""
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        output = self.name()
-        self._nodes.append(helper.make_node(kind, names, [output], name=output, **attributes))
-        return output
+        outputs = [self.name() if want else "" for want in wanted]
+        self._nodes.append(helper.make_node(kind, names, outputs, name=outputs[0], **attributes))
+        return [output for output in outputs if output]
 
     def _constant(self, value: Any) -> str:
         self._constants.append(numpy_helper.from_array(np.asarray(value), self.name()))
         return self._constants[-1].name
 
-    def input(self, name: str, kind: int, sequence: bool = False) -> str:
+    def input(self, name: str, kind: int, sequence: bool = False, rank: int | None = None) -> str:
         """Declare an input: a tensor, or a list of tensors."""
         describe = helper.make_tensor_sequence_value_info if sequence else helper.make_tensor_value_info
-        self._inputs.append(describe(name, kind, None))
+        self._inputs.append(describe(name, kind, rank and [None] * rank))
         return name
 
     def output(self, name: str, tensor: str) -> None:
@@ -80,20 +84,27 @@ class Writer:
         parts = self.op("Loop", count, "", self.op("SequenceConstruct", first), body=body)
         return self.op("ConcatFromSequence", parts, axis=0)
 
-    def int8_products(self, rows: str, width: int, matrices: Sequence[tuple[Any, Any]]) -> list[str]:
-        """Multiply rows by each (int8 matrix, column scales).
+    def zero_points(self, rows: str) -> str:
+        """What `quantised` needs for any tensor with as many rows."""
+        return self.op("Expand", _ZERO_POINT, self.op("Concat", self.op("Shape", rows, end=1), [1], axis=0))
+
+    def quantised(self, rows: str, width: int, zero_points: str) -> tuple[str, str]:
+        """Rows in eight bits, and each row's scale.
 
         Every row has its own scale and integer sums are exact, so no row's result depends on any other row.
         """
-        peak = self.op("ReduceMax", self.op("Abs", rows), [1])
-        scale = self.op("Mul", peak, np.float32(1 / 127))
-        zero = self.op("Expand", _ZERO_POINT, self.op("Shape", scale))
-        small = self.op("QuantizeLinear", rows, scale, zero, axis=1, block_size=width)
-        products = [
-            self.op("MatMulIntegerToFloat", small, matrix, np.float32(1), scales, _ZERO_POINT, domain="com.microsoft")
-            for matrix, scales in matrices
-        ]
-        return [self.op("Mul", product, scale) for product in products]
+        scale = self.op("Mul", self.op("ReduceMax", self.op("Abs", rows), [1]), np.float32(1 / 127))
+        return self.op("QuantizeLinear", rows, scale, zero_points, axis=1, block_size=width), scale
+
+    def int8_product(self, small: str, matrix: Any, scales: Any) -> str:
+        """Quantised rows times an int8 matrix with its columns' scales. The rows' scales are left to the caller."""
+        inputs = small, matrix, np.float32(1), scales, _ZERO_POINT
+        return self.op("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
+
+    def int8_linear(self, rows: str, width: int, matrix: Any, scales: Any) -> str:
+        """One whole product."""
+        small, scale = self.quantised(rows, width, self.zero_points(rows))
+        return self.op("Mul", self.int8_product(small, matrix, scales), scale)
 
     def model(self) -> onnx.ModelProto:
         """The finished model."""

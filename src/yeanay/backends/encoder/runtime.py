@@ -14,6 +14,7 @@ from yeanay.backends.base import Specialist
 from yeanay.backends.encoder.blocks import Biases, Stage
 from yeanay.backends.encoder.checkpoint import Config, Weights
 from yeanay.backends.encoder.layout import OPTION, READOUT, STATE, Ints, QuestionLayout
+from yeanay.backends.encoder.past import Past
 from yeanay.backends.encoder.quantise import to_int8
 from yeanay.errors import InputError
 from yeanay.probability import Floats
@@ -80,16 +81,17 @@ class Runtime:
         self.past_names = [f"{part}{layer}" for layer in top for part in ("key", "value")]
         self._int8 = any(item.type == "tensor(int8)" for item in session.get_inputs())
         self._nothing = nothing = np.zeros((0, self.width), np.float32)
-        self._idle: dict[str, Any] = {f"past_{name}": nothing for name in self.past_names}
-        self._idle |= {"has_past": np.array(False), "has_map": np.array(False), "map_bias": nothing}
-        self._idle |= {"map": nothing.astype(np.int8) if self._int8 else nothing, "map_scales": nothing}
+        self._idle: dict[str, Any] = {f"{at}_{name}": nothing for at in ("near", "far") for name in self.past_names}
+        self._idle |= {flag: np.array(False) for flag in ("has_past", "has_far", "has_map")}
+        self._idle |= {"far_readers": [], "far_kept_readers": [], "map_scales": nothing, "map_bias": nothing}
+        self._idle["map"] = nothing.astype(np.int8) if self._int8 else nothing
         self._maps: WeakKeyDictionary[Specialist, dict[str, Any]] = WeakKeyDictionary()
 
     def run(
         self,
         segments: Sequence[Segment],
         specialist: Specialist | None = None,
-        past: Sequence[Floats] = (),
+        past: Past | None = None,
         also: Sequence[str] = (),
     ) -> list[Floats]:
         """Fill in the segments' results, and return the outputs named in `also`.
@@ -97,9 +99,11 @@ class Runtime:
         With `past`, the keys and values of a state that was read before, the questions read that state instead.
         """
         new = list(dict.fromkeys(q for segment in segments for q in segment.questions if q.lower is None))
-        feed = self._idle | self._lower_feed(segments, new) | self._top_feed(segments, new, len(past[0]) if past else 0)
+        feed = (
+            self._idle | self._lower_feed(segments, new) | self._top_feed(segments, new, past.near_rows if past else 0)
+        )
         if past:
-            feed |= {"has_past": np.array(True)} | {f"past_{n}": t for n, t in zip(self.past_names, past, strict=True)}
+            feed |= past.feed(len(feed["order"]), len(feed["kept"]))
         if specialist:
             feed |= self._map_feed(specialist)
         lower, hidden, scored, *extra = self.session.run(["lower", "hidden", "scored", *also], feed)
@@ -143,7 +147,7 @@ class Runtime:
         return stage.feed() | {"embedded": rows}
 
     def _top_feed(self, segments: Sequence[Segment], new: list[PlannedQuestion], past_rows: int) -> dict[str, Any]:
-        """Rows: every state, then each state's questions, then the past."""
+        """Rows: every state, then each state's questions, then the near part of the past."""
         stage = self._stage("top", segments)
         row = source = kept_row = sum(len(segment.tokens) for segment in segments)
         asked = [question for segment in segments for question in segment.questions]

@@ -1,0 +1,45 @@
+"""The keys and values of a state that is read over several passes, kept for its questions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from yeanay.backends.encoder.layout import T5_REACH
+from yeanay.probability import Floats
+
+LONG_STATE = 384
+_FAR_READERS = 96  # rows that read the far part at a time, which bounds the memory for their scores
+
+
+class Past:
+    """A short state is all *near*: each question copies it in with its own rows.
+
+    Of a long state only the end is near. The rest is *far*: it has no position bias, so all questions read it in
+    one product. It ends in a *sink* key, which stands for everything near (see `attention.py`).
+    """
+
+    def __init__(self, names: Sequence[str], length: int, heads: int, width: int) -> None:
+        self.near_rows = length if length <= LONG_STATE else T5_REACH
+        self._far_rows = length - self.near_rows
+        self._near = {name: np.empty((self.near_rows, width), np.float32) for name in names}
+        self._far = {name: np.zeros((1, heads, self._far_rows + 1, width // heads + 1), np.float32) for name in names}
+        for far in self._far.values():
+            far[0, :, -1, -1] = 1
+
+    def add(self, start: int, outputs: Sequence[Floats]) -> None:
+        """Keep the rows of the state from `start` on, one array for each name."""
+        for near, far, rows in zip(self._near.values(), self._far.values(), outputs, strict=True):
+            far_rows, near_rows = np.split(rows, [max(0, self._far_rows - start)])
+            by_head = far_rows.reshape(len(far_rows), far.shape[1], far.shape[3] - 1).swapaxes(0, 1)
+            far[0, :, start : start + len(far_rows), :-1] = by_head
+            near[max(0, start - self._far_rows) :][: len(near_rows)] = near_rows
+
+    def feed(self, rows: int, kept_rows: int) -> dict[str, Any]:
+        """The graph's inputs, for a pass with so many rows in the top layers and in the last one."""
+        feed: dict[str, Any] = {"has_past": np.array(True), "has_far": np.array(self._far_rows > 0)}
+        for name, count in (("far_readers", rows), ("far_kept_readers", kept_rows)):
+            feed[name] = np.array_split(np.arange(count), -(-count // _FAR_READERS))
+        return feed | {f"near_{n}": t for n, t in self._near.items()} | {f"far_{n}": t for n, t in self._far.items()}
