@@ -62,10 +62,7 @@ class _Network(Writer):
         scales, bias = self.input("map_scales", FLOAT), self.input("map_bias", FLOAT)
 
         def mapped() -> str:
-            if self.int8:
-                step = self.int8_linear(rows, self.width, change, scales)
-            else:
-                step = self.op("MatMul", rows, change)
+            step = self.int8_linear(rows, self.width, change, scales) if self.int8 else self.op("MatMul", rows, change)
             return self.op("Add", rows, self.op("Add", step, bias))
 
         return self.either(self.input("has_map", BOOL), mapped, lambda: self.op("Identity", rows))
