@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 import yeanay
+import yeanay.cli
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
@@ -41,3 +42,18 @@ def write_laya():
 @pytest.fixture(scope="session")
 def laya_folder(write_laya, tmp_path_factory):
     return write_laya(tmp_path_factory.mktemp("laya") / "tiny")
+
+
+@pytest.fixture
+def run_here(monkeypatch, capsys):
+    """Run the command in this process, which spares importing torch again; return what it printed."""
+
+    def run(*arguments, expect=0):
+        monkeypatch.setattr(sys, "argv", ["yeanay", *map(str, arguments), "--threads=1"])
+        with pytest.raises(SystemExit) as stop:
+            yeanay.cli.main()
+        printed = capsys.readouterr()
+        assert stop.value.code == expect, printed.err
+        return printed
+
+    return run
