@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 import yeanay
 from yeanay.adapt import gate, head
 
-STORED = Path(__file__).parent / "stored" / "profile-1"
+STORED = Path(__file__).parent / "fixtures" / "profile-1"
 THINGS = {
     "alpha": [
         "invoice",

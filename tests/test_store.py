@@ -1,11 +1,14 @@
 """The model store under faults, and exports."""
 
+import json
 import os
+import platform
 import resource
 import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -95,3 +98,28 @@ def test_an_export_needs_no_network_even_to_compile_again(cache, tmp_path, expec
     assert "not an empty folder" in run_cli("export", folder, expect=2).stderr
     shutil.rmtree(next(folder.glob("compiled-*")))  # as when a later release has another graph
     assert run_cli("demo", "--model", folder, "--json", env=offline()).stdout == expected
+
+
+def test_a_stored_export_of_format_1_opens(cache):
+    engine = yeanay.load(Path(__file__).parent / "fixtures" / "export-1")  # a tiny network with random weights
+    reply = engine.predict("The parcel is late", {"q": {"type": "noul", "instructions": "Late?"}})
+    assert reply["answers"]["q"]["noul"] == pytest.approx(0.5175, abs=0.005)
+    # Specialists record this hash.
+    assert engine.models.get("tiny").fingerprint.startswith("89f64cf16a290b45")
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-user on x86")
+def test_a_processor_without_vnni_gives_the_same_answers(fast):
+    question = {"q": {"type": "choice", "instructions": "Which?", "criteria": ["billing", "bugs", "sales"]}}
+    program = f"""
+import json, yeanay
+from yeanay.backends.encoder import runtime, store
+engine = yeanay.load("fast", threads=1)
+probe = store.compiled_folder(engine.models.get("fast").checkpoint, "int8") / "probe.onnx"
+print(json.dumps([runtime.products_saturate(str(probe)), engine.predict("It fails", {question})["answers"]["q"]]))
+"""
+    output = subprocess.check_output(["qemu-x86_64", "-cpu", "Haswell", sys.executable, "-c", program])
+    saturates, answer = json.loads(output)
+    assert saturates
+    native = fast.predict("It fails", question)["answers"]["q"]
+    assert answer["probabilities"] == pytest.approx(native["probabilities"], abs=0.02)

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import load_file
 
 from yeanay.errors import ModelError
 from yeanay.files import sha256
@@ -88,8 +90,8 @@ class Checkpoint:
             except Exception as error:  # the hub client lets through its HTTP library's errors, whichever that is
                 raise ModelError(
                     f"cannot download {name} of {backbone['repo']} from Hugging Face ({error}). Only the first load "
-                    "needs the network: check the connection and free disk space, or run `yeanay export DIR` on a "
-                    "connected machine and load that folder here"
+                    "needs the network: check the connection, and that HF_HOME can be written to and has room; or run "
+                    "`yeanay export DIR` on a connected machine and load that folder here"
                 ) from error
             if sha256(path) == backbone["sha256"][name]:
                 return path
@@ -99,17 +101,12 @@ class Checkpoint:
 
     def delta(self) -> Weights:
         """The trained tensors, in float32."""
-        from safetensors.numpy import load_file
-
-        return {name: tensor.astype(np.float32) for name, tensor in load_file(self.folder / DELTA_FILE).items()}
+        return {name: tensor.astype(np.float32) for name, tensor in _read_tensors(self.folder / DELTA_FILE).items()}
 
     def backbone(self) -> Weights:
         """The backbone's matrices under our names, each (out, in)."""
-        from safetensors import safe_open
-        from safetensors.numpy import load_file
-
         if (self.folder / BACKBONE_FILE).exists():
-            return load_file(self.folder / BACKBONE_FILE)
+            return _read_tensors(self.folder / BACKBONE_FILE)
         with safe_open(self.backbone_file("model.safetensors"), "numpy") as stored:
             return {
                 name.format(layer): np.concatenate([stored.get_tensor(part.format(layer)) for part in parts])
@@ -126,3 +123,10 @@ class Checkpoint:
             extra = weights.pop("extra_embedding")
             weights["embedding"][first_extra_token : first_extra_token + len(extra)] = extra
         return weights
+
+
+def _read_tensors(path: Path) -> Weights:
+    try:
+        return load_file(path)
+    except SafetensorError as error:
+        raise ModelError(f"{path} is damaged ({error}): copy it again") from error
