@@ -131,14 +131,14 @@ def test_what_does_not_fit_is_refused(plain):
         plain.predict("", {"q": {"type": "choice", "criteria": list(range(53))}})
 
 
-def test_yeanay_train_teaches_a_decoder(plain, tmp_path, run_cli):
+def test_yeanay_train_teaches_a_decoder(plain, tmp_path, run_here):
     for name, lengths in {"training": range(5, 25), "validation": range(25, 30)}.items():
         cases = [{"state": c * n, "questions": IS_X, "labels": {"q": c == "x"}} for n in lengths for c in "xy"]
         write_cases(tmp_path / f"{name}.jsonl", cases)
     config = {"base": str(STORED / "base"), "out": "out", "optimiser": {"rate": 0.003, "epochs": 5, "batch": 8}}
     config |= {"data": [{"files": "training.jsonl"}], "validation": [{"files": "validation.jsonl"}]}
     (tmp_path / "run.yaml").write_text(yaml.safe_dump(config | {"kind": "decoder"}))
-    run_cli("train", tmp_path / "run.yaml", "--threads", 1)
+    run_here("train", tmp_path / "run.yaml")
     engine = yeanay.load(f"decoder:{tmp_path / 'out'}", threads=1)
     yes, no = (engine.predict(letter * 17, IS_X)["answers"]["q"]["noul"] for letter in "xy")
     assert yes > 0.8 > 0.2 > no

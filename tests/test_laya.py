@@ -120,11 +120,11 @@ def test_a_missing_or_damaged_checkpoint_is_named(laya_folder, tmp_path):
         yeanay.load(f"laya:{folder}", threads=1)
 
 
-def test_an_imported_adapter_is_ariadnes_map_after_the_embedding(engine, original, laya_folder, tmp_path, run_cli):
+def test_an_imported_adapter_is_ariadnes_map_after_the_embedding(engine, original, laya_folder, tmp_path, run_here):
     chance = np.random.default_rng(0)
     weight, bias = (np.eye(128) + chance.normal(0, 0.05, (128, 128))).astype("f"), chance.random(128, "f")
     save_file({"z.W": weight, "a.b": bias}, tmp_path / "adapter.safetensors")
-    run_cli(
+    run_here(
         "specialize", "--import", tmp_path / "adapter.safetensors", "--model", f"laya:{laya_folder}", "--out", tmp_path
     )
     state, embeddings = words(700), original.model.encoder.embeddings  # within Ariadne's budget, but not the base's
@@ -148,12 +148,12 @@ def test_a_file_that_is_no_adapter_is_refused(engine, tmp_path, tensors, cause):
         read_ariadne(tmp_path / "adapter", engine.models.get("laya"))
 
 
-def test_the_cards_recipe_trains_a_specialist_on_laya(engine, laya_folder, tmp_path, run_cli):
+def test_the_cards_recipe_trains_a_specialist_on_laya(engine, laya_folder, tmp_path, run_here):
     asked = {name: QUESTIONS[name] for name in ("urgent", "level")}
     cases = [{"state": f"now {i}", "questions": asked, "labels": {"urgent": True, "level": 0}} for i in range(10)]
     (tmp_path / "cases.jsonl").write_text("\n".join(map(json.dumps, cases)))
-    arguments = ["--model", f"laya:{laya_folder}", "--threads", 1, "--epochs", 10, "--json"]
-    result = json.loads(run_cli("specialize", tmp_path / "cases.jsonl", "--out", tmp_path, *arguments).stdout)
+    arguments = ["--model", f"laya:{laya_folder}", "--epochs", 10, "--json"]
+    result = json.loads(run_here("specialize", tmp_path / "cases.jsonl", "--out", tmp_path, *arguments).out)
     card = {"rate": 1e-4, "weight_decay": 0.01, "clip": 1, "batch": 32, "min_epochs": 10, "patience": 3, "warmup": 0}
     assert result["settings"].items() >= card.items()
     losses, trained = result["seeds"][0]["losses"], read_specialist(tmp_path)

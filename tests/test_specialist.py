@@ -166,15 +166,15 @@ def test_a_changed_base_is_caught(laya_folder, monkeypatch):
         first_trial(backend, RECORDS[:2])
 
 
-def test_yeanay_specialize_learns_a_task_and_reports_its_seeds(fast, tmp_path, run_cli):
+def test_yeanay_specialize_learns_a_task_and_reports_its_seeds(fast, tmp_path, run_here):
     unseen = [RECORDS[0] | {"state": f"a {thing}"} for thing in ("pig", "donkey", "rabbit")]
     unseen += [RECORDS[-1] | {"state": f"a {thing}"} for thing in ("lorry", "taxi", "jeep")]
     write_cases(tmp_path / "cases.jsonl", RECORDS)
     write_cases(test := tmp_path / "test.jsonl", unseen)
-    arguments = ["specialize", tmp_path / "cases.jsonl", "--out", tmp_path / "out", "--model", "fast", "--threads", 1]
-    done = run_cli(*arguments, "--seeds", 2, "--epochs", 8, "--test", test)
-    assert "reproduces the base's 10 validation answers" in done.stderr
-    assert "mean ± SD" in done.stdout
+    arguments = ["specialize", tmp_path / "cases.jsonl", "--out", tmp_path / "out", "--model", "fast"]
+    done = run_here(*arguments, "--seeds", 2, "--epochs", 8, "--test", test)
+    assert "reproduces the base's 10 validation answers" in done.err
+    assert "mean ± SD" in done.out
     report = json.loads((tmp_path / "out" / "specialist-report.json").read_text())
     losses = [min(run["losses"]) for run in report["seeds"]]
     assert losses[0] != losses[1]
@@ -185,4 +185,4 @@ def test_yeanay_specialize_learns_a_task_and_reports_its_seeds(fast, tmp_path, r
     temperatures, own = read_specialist(tmp_path / "out").temperatures, base_of(fast).temperatures
     assert temperatures["noul"] == own["noul"]
     assert temperatures["choice"] != own["choice"]
-    assert "add --replace" in run_cli(*arguments, expect=2).stderr
+    assert "add --replace" in run_here(*arguments, expect=2).err
