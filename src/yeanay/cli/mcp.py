@@ -20,4 +20,6 @@ def command(
 
     sources(model)  # a wrong option is refused now, although the model loads later
     check_precision(precision)
+    if profile:
+        profile.mkdir(parents=True, exist_ok=True)
     serve(lambda: yeanay.load(model, profile=profile, threads=threads, precision=precision), profile)

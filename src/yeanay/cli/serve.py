@@ -48,6 +48,8 @@ def command(
     logging.basicConfig(format="yeanay: %(message)s")
     logging.getLogger("yeanay").setLevel(logging.INFO)
 
+    if profile:
+        profile.mkdir(parents=True, exist_ok=True)
     engine = yeanay.load(model, profile=profile, threads=threads, precision=precision)
     engine.models.get(engine.models.names[0])
     if has_specialists := bool(named or specialists):

@@ -136,7 +136,7 @@ class Service:
 
     async def _outcome(self, call: Call, request: Request) -> Outcome:
         answered = asyncio.wrap_future(self.batcher.submit(call))
-        gone = asyncio.ensure_future(request.receive())  # after the body, the only message is a disconnection
+        gone: asyncio.Future[Any] = asyncio.ensure_future(request.receive())  # all that can follow a body
         try:
             await asyncio.wait([answered, gone], return_when=asyncio.FIRST_COMPLETED)
             if not answered.done():

@@ -79,7 +79,7 @@ class Intake:
             if sum(self._sizes.values()) > _ALL_BODY_BYTES:
                 raise BusyError
 
-    async def _receive(self, request: Request) -> bytearray:
+    async def _receive(self, request: Request) -> bytes:
         if request.headers.get("content-type", "").lower().startswith("multipart/"):
             raise RefusalError(415, "api_usage_error", "multipart bodies carry images, and this server reads only text")
         _check_size(int(request.headers.get("content-length", 0)))
@@ -91,8 +91,9 @@ class Intake:
                     self._hold(request, len(data))
         except TimeoutError:
             raise RefusalError(408, "timeout_error", f"the body took over {UPLOAD_SECONDS} seconds to arrive") from None
-        request.state.jev = bool(_encoding(request)) or looks_like_jev(data)
-        return data
+        whole = bytes(data)
+        request.state.jev = bool(_encoding(request)) or looks_like_jev(whole)
+        return whole
 
 
 def _check_size(size: int) -> None:

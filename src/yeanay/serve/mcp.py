@@ -1,4 +1,5 @@
 """The MCP tools. Their docstrings are all that a calling model knows of them."""
+# mypy: disable-error-code="valid-type"
 
 import inspect
 import threading

@@ -1,4 +1,5 @@
 """The shapes that the OpenAPI document and the MCP tools publish. They describe; the engine does the validating."""
+# mypy: disable-error-code="valid-type"
 
 from typing import Annotated, Any, Literal, NotRequired, get_type_hints
 
@@ -6,6 +7,8 @@ from pydantic import Field, TypeAdapter
 from typing_extensions import TypedDict
 
 from yeanay import answers, limits
+from yeanay.adapt import memory
+from yeanay.adapt.fit import Calibration
 from yeanay.serve.calls import BATCH_STATES
 
 Scalar = str | float | bool
@@ -93,17 +96,10 @@ class LearnRequest(ForgetRequest):
     examples: Examples
 
 
-class Learned(TypedDict):
-    """The examples are on disk."""
-
-    name: str
-    learned: int
-
-
 class Forgotten(TypedDict):
-    """The name is gone from the disk."""
+    """Whether anything had been learned under the name."""
 
-    forgotten: str
+    forgotten: bool
 
 
 def _derive(name: str, base: type | None = None, /, **fields: Any) -> Any:
@@ -113,6 +109,8 @@ def _derive(name: str, base: type | None = None, /, **fields: Any) -> Any:
 
 Answer = _derive("Answer", answers.Answer)
 Reply = _derive("Reply", answers.Reply, answers=dict[str, Answer], usage=_derive("Usage", answers.Usage))
+_Calibration = _derive("Calibration", Calibration)
+Learned = _derive("Learned", memory.Learned, calibration=NotRequired[_Calibration | None])
 Replies = _derive("Replies", results=list[Reply])
 _LayaAnswer = _derive(
     "LayaAnswer",
@@ -145,7 +143,7 @@ BatchReply = _derive(
     results=list[JevReply | LayaReply],
     total_usage=_derive("TotalUsage", input_tokens=int, output_tokens=int),
 )
-ModelList = _derive("ModelList", models=list[_derive("Model", name=str, description=str, release_date=str)])  # type: ignore[misc]
+ModelList = _derive("ModelList", models=list[_derive("Model", name=str, description=str, release_date=str)])
 Health = _derive(
     "Health",
     status=Literal["ok"],

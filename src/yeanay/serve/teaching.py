@@ -6,9 +6,10 @@ import threading
 from pathlib import Path
 from typing import Any
 
+from yeanay.adapt.memory import Learned
 from yeanay.engine import Engine
 from yeanay.errors import InputError, YeanayError, quote
-from yeanay.serve.schema import Forgotten, Learned
+from yeanay.serve.schema import Forgotten
 
 _writing = threading.Lock()
 
@@ -22,18 +23,19 @@ def learn(engine: Engine, profile: Path, name: Any, question: Any, examples: Any
         if not isinstance(example, dict) or not {"state", "label"} <= example.keys():
             raise InputError(f"examples[{index}] needs a state and a label: {quote(example)}", ("examples", index))
     with _writing:
-        engine.learn(name, question, [(example["state"], example["label"]) for example in examples])
+        report = engine.learn(name, question, [(example["state"], example["label"]) for example in examples])
         _save(engine, profile)
-    return {"name": name, "learned": len(examples)}
+    return report
 
 
 def forget(engine: Engine, profile: Path, name: Any) -> Forgotten:
     """Drop all that was learned under a name."""
     _check_name(name)
     with _writing:
-        engine.forget(name)
+        _save(engine, profile)  # first take on what other processes learned under this name
+        forgotten = engine.forget(name)
         _save(engine, profile)
-    return {"forgotten": name}
+    return {"forgotten": forgotten}
 
 
 def _check_name(name: Any) -> None:
@@ -45,4 +47,4 @@ def _save(engine: Engine, profile: Path) -> None:
     try:
         engine.save(profile)
     except (OSError, YeanayError) as error:
-        raise YeanayError(f"the change is in use but not on disk, so send it again later: {error}") from error
+        raise YeanayError(f"the change is not on disk, so send it again once this is put right: {error}") from error
