@@ -1,0 +1,91 @@
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+from yeanay.backends.encoder.checkpoint import BUILT_IN, Checkpoint
+from yeanay.cases import write_cases
+from yeanay.files import sha256
+from yeanay.train.encoder import Config
+
+TRAIN = ["-m", "yeanay", "train", "--threads", "1"]
+
+
+def write_config(folder, out, **changes):
+    optimiser = {"batch": 5, "chunk": 2, "epochs": 2, "warmup": 2, "save_seconds": 0}
+    fields = {"out": out, "start": "fast", "data": [{"files": "cases.jsonl"}], "hold_out": 0.25}
+    fields |= {"frozen_layers": 11, "precision": "float32", "optimiser": optimiser}
+    (path := folder / f"{out}.yaml").write_text(yaml.safe_dump(fields | changes))
+    return path
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, run_cli):
+    """Cases, and the finished run `whole`."""
+    folder = tmp_path_factory.mktemp("training")
+    records = []
+    for i in range(28):
+        # Each question is asked once, and the cases differ in how many they have.
+        asked = {
+            f"q{n}": {"type": "noul", "instructions": f"Over {i + 3 * n - 2} in box {i}?"} for n in range(1 + i % 2)
+        }
+        labels = {name: name == "q0" for name in asked}
+        records.append({"task": f"t{i % 4}", "state": f"{i} items", "questions": asked, "labels": labels})
+    write_cases(folder / "cases.jsonl", records)
+    run_cli("train", write_config(folder, "whole"), "--threads", 1)
+    return folder
+
+
+def change(out):
+    start = Checkpoint(BUILT_IN / "fast").delta()
+    return np.concatenate([(t - start[name]).ravel() for name, t in Checkpoint(out).delta().items() if "11" in name])
+
+
+def test_a_run_records_itself(folder):
+    record = json.loads((folder / "whole/run.json").read_text())
+    assert record["data"]["sha256"] == {str(folder / "cases.jsonl"): sha256(folder / "cases.jsonl")}
+    assert (record["progress"]["steps"], record["progress"]["cases"]) == (10, 42)
+    assert record["config"]["frozen_layers"] == 11 and record["environment"]["threads"] == 1
+    assert Checkpoint(folder / "whole").config.temperatures.keys() == {"noul", "noul:2"}
+    assert {path.name for path in (folder / "whole").iterdir()} == {"config.json", "delta.safetensors", "run.json"}
+
+
+def test_one_seed_gives_the_same_bytes_even_after_kill_9(folder, run_cli):
+    config = write_config(folder, "killed")
+    with subprocess.Popen([sys.executable, *TRAIN, config], stderr=subprocess.DEVNULL) as process:
+        while not (folder / "killed/resume.safetensors").exists():
+            assert process.poll() is None
+            time.sleep(0.005)
+        process.kill()
+    assert not (folder / "killed/config.json").exists()
+    assert "other settings" in run_cli("train", write_config(folder, "killed", dropout=0.1), expect=2).stderr
+    assert "resuming after step" in run_cli("train", write_config(folder, "killed"), "--threads", 1).stderr
+    for name in ("delta.safetensors", "config.json"):
+        assert sha256(folder / "killed" / name) == sha256(folder / "whole" / name)
+
+
+def test_two_processes_train_as_one(folder):
+    launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--standalone", "--local-addr=127.0.0.1"]
+    subprocess.run([sys.executable, *launch, *TRAIN, write_config(folder, "shared")], check=True)
+    assert json.loads((folder / "shared/run.json").read_text())["environment"]["processes"] == 2
+    one, two = change(folder / "whole"), change(folder / "shared")
+    assert np.linalg.norm(one - two) < 0.02 * np.linalg.norm(one)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [({}, "already holds a model"), ({"optimiser": {"rat": 1}}, "optimiser.rat"), ({"kind": "tree"}, "kind must be")],
+)
+def test_a_bad_config_is_refused(folder, run_cli, changes, cause):
+    assert cause in run_cli("train", write_config(folder, "whole", **changes), expect=2).stderr
+
+
+def test_our_own_configs_are_valid():
+    configs = [yaml.safe_load(path.read_text()) for path in (Path(__file__).parents[1] / "training").glob("*.yaml")]
+    starts = {Config.model_validate(fields).start for fields in configs if "kind" not in fields}
+    assert starts >= {"default", "fast", "multilingual"}

@@ -1,0 +1,18 @@
+# Continue `fast`. First fill training/data/: public/ and heldout/ by the recipes (docs/data.md), suites/ with
+# every evaluation suite, and rules.jsonl.xz by `python training/generate_rules.py training/data/rules.jsonl.xz`.
+out: data/models/fast
+start: fast
+data:
+  - {files: data/public, per_task: 150}
+  - {files: data/rules.jsonl.xz, weight: 0.25}
+  - {files: cases/scenarios.jsonl.xz}
+  - {files: cases/written.jsonl.xz, weight: 0.1}
+validation:
+  - {files: data/heldout, per_task: 60}
+  - {files: cases/scenarios_dev.jsonl.xz}
+  - {files: cases/written_dev.jsonl.xz}
+exclude: [data/suites]
+frozen_layers: 4
+precision: int8
+compile: true
+optimiser: {rate: 1.5e-4, batch: 40, warmup: 10}
