@@ -64,6 +64,7 @@ def copied(source, name):
         'Tickets,\n,\nid,text\n007,"Hi, café"\n2,b\n',
         'Tickets\n\nid,text\n007,"Hi, café"\n2,b\n',
         '# Exported today\nid,text\n007,"Hi, café"\n2,b\n',
+        'Exported,\nToday,\n,\nid,text\n007,"Hi, café"\n2,b\n',
         "sep=;\nid;text\n007;Hi, café\n2;b\n",
         ',text\n007,"Hi, café"\n2,b\n',
     ],
@@ -107,6 +108,16 @@ def test_a_bad_row_spoils_only_itself(tmp_path):
         ['"So" he said', None],
         ["end", None],
     ]
+
+
+def test_quotes_that_may_have_joined_rows_of_a_tsv_are_marked(tmp_path):
+    table = open_table(saved(tmp_path, 'id\ttext\n1\t"Hi\n2\tbye"\n3\t"two\nlines"\n', "in.tsv"))
+    assert [row.fault for row in table.rows()] == ["its quotes join what may be 2 rows", ""]
+
+
+def test_export_details_are_not_taken_for_the_header(tmp_path):
+    table = open_table(workbook(tmp_path, data=[["Exported", 2024], [], ["id", "text", "n"], [1, "a", 2]]))
+    assert list(table.columns.values()) == ["id", "text", "n"]
 
 
 def test_repeated_names_are_kept_but_cannot_be_chosen(tmp_path):

@@ -62,13 +62,14 @@ def command(
     finally:
         if bar.tasks:
             bar.stop()
+    if summary.failed:
+        warning = f"No answer for {summary.failed:,} of the rows; the first is {summary.first_failure}"
+        typer.echo(display.printable(warning), err=True)
     if as_json:
         return display.print_json(asdict(summary))
     resumed = f" ({summary.resumed:,} resumed)" if summary.resumed else ""
     lines = [f"Wrote {summary.rows:,} rows{resumed} to {out}", f"Read: {', '.join(summary.read)}"]
     lines.append(f"Added: {', '.join(summary.added)}")
-    if summary.failed:
-        lines.append(f"No answer for {summary.failed:,} of the rows; the first is {summary.first_failure}")
     typer.echo("\n".join(map(display.printable, lines)))
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,8 @@ from yeanay.tables.rows import Key, Row, as_text, fold, is_empty
 Rows = Callable[[], Iterator[Row]]
 _SAMPLE_ROWS = 50
 _QUOTED_CHARACTERS = 2**24  # a quote that is open for longer was never closed
+_REREAD_LINES = 2**21
+_STRAY_QUOTE = "its quotes do not pair up"
 _NO_SEPARATOR = "\x1f"
 
 
@@ -70,11 +72,9 @@ def _find_header(rows: Rows, wanted: Wanted) -> Grid:
             opens = index == 0 or widths[index - 1] < max(2, widths[index]) or sample[index - 1].number < row.number - 1
             if opens and not wanted.missing_from(row):
                 return Grid(rows, row, sample[index + 1 :])
-        elif widths[index] < usual and as_text(row.cells.get(0)).startswith(("#", "sep=")):
-            continue
-        elif 2 * (widths[index] + is_empty(row.cells.get(0))) > usual:  # a data frame's index has no name
+        elif widths[index] + _has_index(sample[index : index + 2]) >= usual:
             return Grid(rows, row, sample[index + 1 :])
-        elif all(below.number == above.number + 1 for above, below in pairwise(sample[index : index + 8])):
+        elif not _is_title(sample[index:], usual):
             raise InputError(
                 f"row {row.number} has fewer cells than the rows below, so it may be a title or the header: "
                 "name the column to read with --text"
@@ -84,6 +84,17 @@ def _find_header(rows: Rows, wanted: Wanted) -> Grid:
         f"there is no column {wanted.missing_from(likeliest) or 'name'}; "
         f"row {likeliest.number} has {quote([as_text(value) for value in likeliest.cells.values()])}"
     )
+
+
+def _has_index(rows: list[Row]) -> bool:
+    """Whether the first column has values but no name, as a data frame's index does."""
+    return [is_empty(row.cells.get(0)) for row in rows] == [True, False]
+
+
+def _is_title(rows: list[Row], usual: int) -> bool:
+    """Whether the first row is a comment, or has an empty row between it and the first full one."""
+    full = next(index for index, row in enumerate(rows) if _filled(row) >= usual)
+    return as_text(rows[0].cells.get(0)).startswith(("#", "sep=")) or rows[full].number - rows[0].number > full
 
 
 def _attempt(rows: Rows, wanted: Wanted) -> Grid | InputError:
@@ -124,7 +135,7 @@ def open_delimited(path: Path, wanted: Wanted) -> tuple[dict[Key, str], Rows]:
 
     def rows() -> Iterator[Row]:
         for row in _below(grid):
-            if len(row.cells) == width:
+            if len(row.cells) == width and row.fault == _STRAY_QUOTE:
                 row.fault = ""  # quotes that are part of the text, as most programs write TSV
             elif any(not is_empty(row.cells[key]) for key in range(width, len(row.cells))):
                 row.fault = row.fault or f"it has {len(row.cells)} cells, and the header {width}"
@@ -144,18 +155,24 @@ def _delimited(path: Path, separator: str, **dialect: Any) -> Iterator[Row]:
             yield line
 
     with path.open(encoding="utf-8-sig", newline="") as stream:
-        number = 0
+        number = reread = 0
         while True:
             try:
                 for cells in csv.reader(lines(), delimiter=separator, strict=True, **dialect):
+                    # Where TSV has no quoting, two quotes can enclose whole rows.
+                    joined = len(taken) > 1 and all(0 < line.count("\t") == len(cells) - 1 for line in taken)
+                    fault = f"its quotes join what may be {len(taken)} rows" if joined else ""
                     taken.clear()
-                    yield Row(number := number + 1, dict(enumerate(cells)))
+                    yield Row(number := number + 1, dict(enumerate(cells)), fault)
                 return
             except csv.Error:
                 cells = taken[0].rstrip("\r\n").split(separator)
+                reread += len(taken)
+                if reread > _REREAD_LINES + 100 * number:
+                    raise InputError(f"from row {number + 1} or earlier, {_STRAY_QUOTE}") from None
                 again.extendleft(reversed(taken[1:]))
                 taken.clear()
-                yield Row(number := number + 1, dict(enumerate(cells)), "its quotes do not pair up")
+                yield Row(number := number + 1, dict(enumerate(cells)), _STRAY_QUOTE)
 
 
 def open_workbook(path: Path, wanted: Wanted, sheet: str | None) -> tuple[dict[Key, str], Rows]:
