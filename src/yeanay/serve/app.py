@@ -48,8 +48,9 @@ def create_app(engine: Engine, access: Access, queue: int, profile: Path | None,
         app.add_route(route.path, route.handler, [route.method])
     app.add_route("/", lambda _: FileResponse(_PLAYGROUND / "index.html"))
     app.mount("/playground", StaticFiles(directory=_PLAYGROUND))
-    app.add_middleware(Envelope, access, service.metrics)
-    described = document(routes, {route.path for route in routes if access.key} - PUBLIC_PATHS)
+    paths = {route.path for route in routes}
+    app.add_middleware(Envelope, access, service.metrics, paths)
+    described = document(routes, paths - PUBLIC_PATHS if access.key else ())
     app.openapi = lambda: described  # type: ignore[method-assign]
     return app
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import math
 import threading
 import time
@@ -40,6 +41,8 @@ class Batcher:
         self._engine, self._on_batch = engine, on_batch
         self._waiting: Batch = {}
         self._changed = threading.Condition()
+        self._running = threading.Lock()
+        atexit.register(self._running.acquire)  # ONNX Runtime aborts if Python exits in the middle of a pass
         threading.Thread(target=self._work, name="yeanay-model", daemon=True).start()
 
     def submit(self, call: Call) -> Future[Outcome]:
@@ -59,7 +62,8 @@ class Batcher:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting)
-            self._run(self._take(math.inf))
+            with self._running:
+                self._run(self._take(math.inf))
 
     def _take(self, dearest: float) -> Batch:
         """The oldest call that costs at most `dearest`, and the later ones that fit beside it."""

@@ -122,7 +122,7 @@ class Names:
         if (own := name.removeprefix("yeanay-")) in served:
             return own, None
         general = name.lower() in GENERAL_NAMES or name.lower().startswith("jev")
-        if not general and (self.strict or own in DESCRIPTIONS or any(mark in name for mark in "/\\:~")):
+        if not general and (self.strict or own in DESCRIPTIONS or any(mark in (given or "") for mark in "/\\:~")):
             known = ", ".join(["auto", *served, *self.engine.specialists])
             raise UnknownModelError(f"no model {quote(given)} on this server: there is {known}", ("model",))
         foreign = isinstance(language, str) and not language.lower().startswith(("en", "auto")) and language.strip()

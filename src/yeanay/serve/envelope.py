@@ -48,8 +48,8 @@ class Metrics:
 class Envelope:
     """ASGI middleware."""
 
-    def __init__(self, app: ASGIApp, access: Access, metrics: Metrics) -> None:
-        self.app, self.access, self.metrics = app, access, metrics
+    def __init__(self, app: ASGIApp, access: Access, metrics: Metrics, paths: set[str]) -> None:
+        self.app, self.access, self.metrics, self.paths = app, access, metrics, paths
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Serve one request."""
@@ -78,7 +78,7 @@ class Envelope:
             log.error("request %s failed with %s\n%s", identity.decode(), type(error).__name__, place)
             fault = YeanayError(f"internal error; the server's log has it as request {identity.decode()}")
             await error_response(fault, request.state.jev)(scope, receive, send_marked)
-        route = getattr(scope.get("route"), "path", "other")
+        route = scope["path"] if scope["path"] in self.paths else "other"
         self.metrics.requests.labels(route, status).inc()
         self.metrics.seconds.labels(route).observe(time.perf_counter() - start)
 

@@ -2,6 +2,7 @@
 # mypy: disable-error-code="valid-type"
 
 import inspect
+import os
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -113,11 +114,12 @@ class Tools:
 def serve(load: Callable[[], Engine], profile: Path | None) -> None:
     """Speak MCP on standard input and output until the client leaves."""
     tools = Tools(load, profile)
+    warm_up = threading.Thread(target=tools.warm_up, daemon=True)
 
     @asynccontextmanager
     async def warming(_: Any) -> AsyncIterator[None]:
         # By now the SDK has pointed standard output at standard error, so no library's print reaches the client.
-        threading.Thread(target=tools.warm_up, daemon=True).start()
+        warm_up.start()
         yield
 
     server = MCPServer(
@@ -128,3 +130,5 @@ def serve(load: Callable[[], Engine], profile: Path | None) -> None:
         hints = ToolAnnotations(read_only_hint=tool in reading, idempotent_hint=True, open_world_hint=False)
         server.add_tool(tool, description=inspect.getdoc(tool), annotations=hints)
     server.run()
+    if warm_up.is_alive():
+        os._exit(0)  # an orderly exit would wait for the download, or abort inside ONNX Runtime

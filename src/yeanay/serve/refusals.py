@@ -49,7 +49,8 @@ def error_response(error: YeanayError, jev: bool) -> Response:
         status, detail = 422, [{"loc": ["body", *error.location], "msg": detail, "type": kind}]
     elif jev:
         status = 400 if isinstance(error, InputError) else 529 if isinstance(error, BusyError) else status
-        detail = {"error_type": kind, "message": detail}
+        # Clients look for this word in the SDK's exception, which shows only the message, and retry with less text.
+        detail = {"error_type": kind, "message": f"{kind}: {detail}" if kind == "max_tokens_exceeded" else detail}
     return json_response({"detail": detail}, status, headers)
 
 

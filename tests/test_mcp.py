@@ -1,0 +1,106 @@
+"""The MCP SDK's own client drives every tool."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+
+from mcp import Client, StdioServerParameters
+from serving import DESK, DESK_EXAMPLES, QUESTIONS, STATE
+
+import yeanay
+
+COMMAND = ["-m", "yeanay", "mcp", "--model=fast", "--threads=1"]
+
+
+def with_client(script, *options):
+    async def run():
+        server = StdioServerParameters(
+            command=sys.executable, args=[*COMMAND, *map(str, options)], env=dict(os.environ)
+        )
+        async with Client(server) as client:
+            await script(client)
+
+    asyncio.run(run())
+
+
+async def result_of(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    assert json.loads(result.content[0].text) == result.structured_content
+    return result.structured_content
+
+
+def test_the_tools_give_the_python_replies_and_name_bad_input(fast):
+    async def script(client):
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert list(tools) == ["decide", "decide_many", "run_preset"]
+        assert all(tool.output_schema and tool.annotations.read_only_hint for tool in tools.values())
+        assert "lowest first" in json.dumps(tools["decide"].input_schema)
+        assert "triage" in tools["run_preset"].input_schema["properties"]["preset"]["enum"]
+
+        asked = QUESTIONS | {"number": {"type": "choice", "instructions": "How many charges?", "criteria": [1, 2]}}
+        decided = await result_of(client, "decide", state=STATE, questions=asked, min_confidence=0.9)
+        assert decided == fast.predict(STATE, asked, 0.9)
+        states = [STATE, {"body": "The app crashes"}]
+        many = await result_of(client, "decide_many", states=states, questions=QUESTIONS)
+        assert many["results"] == fast.predict_batch(states, QUESTIONS)
+        preset = await result_of(client, "run_preset", preset="triage", state=STATE)
+        assert preset == fast.predict(STATE, yeanay.preset("triage"))
+
+        for tool, arguments, cause in [
+            ("decide", {"state": STATE, "questions": {"q": {"type": "noul", "instruction": "Ok?"}}}, "'instructions'"),
+            ("decide_many", {"states": [STATE, None], "questions": QUESTIONS}, "states[1]"),
+            ("decide_many", {"states": ["a"] * 1_025, "questions": QUESTIONS}, "1,024"),
+            ("run_preset", {"state": STATE, "preset": "other"}, "there is triage"),
+        ]:
+            result = await client.call_tool(tool, arguments)
+            assert result.is_error
+            assert cause in result.content[0].text
+
+    with_client(script)
+
+
+def test_learn_and_forget(tmp_path):
+    async def script(client):
+        async def decide():
+            return await result_of(client, "decide", state="What is my password?", questions={"desk": DESK})
+
+        before = await decide()
+        assert (await result_of(client, "learn", name="desk", question=DESK, examples=DESK_EXAMPLES))["examples"] == 8
+        learned = await decide()
+        assert learned["answers"]["desk"]["choice"] == "desk 2"
+        stored = yeanay.load("fast", profile=tmp_path / "new", threads=1)
+        assert stored.predict("What is my password?", {"desk": DESK}) == learned != before
+        assert await result_of(client, "forget", name="desk") == {"forgotten": True}
+        assert await decide() == before
+
+    with_client(script, "--profile", tmp_path / "new")
+
+
+def test_standard_output_is_only_protocol_while_the_model_is_first_prepared(tmp_path):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {
+            "id": 2,
+            "method": "tools/call",
+            "params": {"name": "run_preset", "arguments": {"preset": "guard", "state": "Hi"}},
+        },
+    ]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    cold = os.environ | {"YEANAY_CACHE": str(tmp_path)}
+    with subprocess.Popen([sys.executable, *COMMAND], **pipes, env=cold, text=True) as process:
+        replies = []
+        for message in messages:
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=process.stdin, flush=True)
+            replies += [json.loads(process.stdout.readline())] if "id" in message else []
+        rest, errors = process.communicate(timeout=120)
+    assert "jailbreak" in replies[1]["result"]["structuredContent"]["answers"]
+    assert (rest, "Preparing" in errors, process.returncode) == ("", True, 0)
+
+
+def test_a_wrong_model_is_refused_at_the_start(run_cli):
+    assert "no model" in run_cli("mcp", "--model=none", expect=2, input="").stderr
