@@ -5,10 +5,12 @@ import sys
 import time
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import yeanay
 from yeanay import InputError
+from yeanay.adapt.specialist import make_specialist, width_of, write_specialist
 from yeanay.tables.answering import Settings
 from yeanay.tables.read import open_table
 from yeanay.tables.run import run_file
@@ -132,6 +134,19 @@ def test_a_different_run_does_not_resume(tmp_path):
     with pytest.raises(InputError, match="the input and profile changed"):
         run_file(source, output, settings)
     assert run_file(source, output, settings, overwrite=True).resumed == 0
+
+
+def test_a_specialist_answers_and_is_part_of_a_runs_identity(tmp_path, fast):
+    base, folder = fast.models.get("fast"), tmp_path / "specialist"
+    write_specialist(folder, make_specialist(-np.eye(width_of(base)), np.zeros(width_of(base)), base.fingerprint))
+    source, output = table(tmp_path, ["text"], [TEXTS[0]]), tmp_path / "out.jsonl"
+    settings = replace(ONE_QUESTION, specialist=str(folder))
+    interrupt(source, output, settings)
+    with pytest.raises(InputError, match="the specialist changed"):
+        run_file(source, output, ONE_QUESTION)
+    assert run_file(source, output, settings).resumed == 1
+    answer = fast.predict(TEXTS[0], settings.questions, specialist=folder)["answers"]["refund"]
+    assert float(records(output)[0]["refund_confidence"]) == answer["answer_confidence"]
 
 
 def test_an_input_that_changes_during_the_run_gives_no_output(tmp_path):

@@ -16,7 +16,6 @@ from yeanay.tables.answering import Answerer, Batch, Results, Settings
 
 # The file is fed in rounds, to keep memory flat. Workers idle only at a round's end, so rounds are long.
 _ROUND_BATCHES_PER_WORKER = 32
-_RETRIES = 10  # Ray Data's default has no end
 
 
 def answer_on_ray(address: str, answerer: Answerer, batches: Iterator[Batch]) -> Iterator[Results]:
@@ -45,7 +44,7 @@ def answer_on_ray(address: str, answerer: Answerer, batches: Iterator[Batch]) ->
             if not items:
                 return
             dataset = ray.data.from_items(items, override_num_blocks=len(items))
-            answered = dataset.map(partial(_answer, job=job), num_cpus=threads, max_retries=_RETRIES)
+            answered = dataset.map(partial(_answer, job=job), num_cpus=threads)
             for block in answered.iter_batches(batch_size=None, prefetch_batches=0):
                 yield from map(json.loads, block["json"])
     except ray.exceptions.RayError as error:
