@@ -138,6 +138,14 @@ def test_case_files_name_a_bad_line(tmp_path, name):
         next(cases)
 
 
+def test_a_level_that_looks_like_an_index_is_never_guessed():
+    case = {"state": "x", "questions": {"q": {"type": "score", "criteria": ["1", "2", "3"]}}}
+    parsed = parse_case(case | {"labels": {"q": 1}, "soft": {"q": {"1": 1}}})
+    assert (parsed.labels, parsed.targets) == ((1,), ((0, 1, 0),))
+    with pytest.raises(yeanay.InputError, match="give the index"):
+        parse_case(case | {"labels": {"q": "1"}})
+
+
 def test_yaml_labels_stay_as_typed(tmp_path):
     path = tmp_path / "questions.yaml"
     path.write_text("q:\n  type: choice\n  criteria: {yes: , no: , 007: agent, 2024-01-01: }\n")

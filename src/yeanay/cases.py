@@ -88,7 +88,7 @@ def _target(question: Question, index: int, soft: Any) -> tuple[float, ...]:
         weights[index] = 1.0
     elif isinstance(soft, dict) and all(isinstance(w, (int, float)) and 0 <= w < math.inf for w in soft.values()):
         for label, weight in soft.items():
-            weights[question.index_of(label)] += weight
+            weights[question.keys.index(label) if label in question.keys else question.index_of(label)] += weight
     if not (total := sum(weights)):
         raise InputError(f"question {quote(question.name)}: soft must be label → weight, not all zero: {quote(soft)}")
     return tuple(weight / total for weight in weights)

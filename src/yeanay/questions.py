@@ -56,6 +56,12 @@ class Question:
         """
         key = label_key(label)
         if key in self.keys:
+            is_text = self.type == "score" and isinstance(label, str)
+            if is_text and key in (levels := list(map(label_key, self.descriptions))) and levels[int(key)] != key:
+                raise InputError(
+                    f"question {quote(self.name)}: label {quote(label)} is one level's text and another's index; "
+                    "give the index, from 0, as a number"
+                )
             return self.keys.index(key)
         folded = key.strip().casefold()
         if self.type == "noul":

@@ -15,7 +15,8 @@ def command(
     profile: teaching.ProfileFolder,
     target_accuracy: Annotated[float | None, typer.Option(help="Abstain as needed to reach it, such as 0.95.")] = None,
     questions: options.QuestionsFile = None,
-    text: teaching.Text = None,
+    text: options.Text = None,
+    sheet: options.Sheet = None,
     model: options.Model = "auto",
     threads: options.Threads = None,
     as_json: options.Json = False,
@@ -24,7 +25,7 @@ def command(
     from yeanay.engine import Engine
 
     step = partial(Engine.calibrate, target_accuracy=target_accuracy)
-    reports = teaching.teach(step, examples, profile, questions, text, model=model, threads=threads)
+    reports = teaching.teach(step, examples, profile, questions, text, sheet, model=model, threads=threads)
     if as_json:
         display.print_json(reports)
     else:

@@ -14,7 +14,8 @@ def command(
     examples: teaching.Examples,
     profile: teaching.ProfileFolder,
     questions: options.QuestionsFile = None,
-    text: teaching.Text = None,
+    text: options.Text = None,
+    sheet: options.Sheet = None,
     model: options.Model = "auto",
     threads: options.Threads = None,
     as_json: options.Json = False,
@@ -22,7 +23,7 @@ def command(
     """Learn from labelled examples, and add them to a profile."""
     from yeanay.engine import Engine
 
-    reports = teaching.teach(Engine.learn, examples, profile, questions, text, model=model, threads=threads)
+    reports = teaching.teach(Engine.learn, examples, profile, questions, text, sheet, model=model, threads=threads)
     if as_json:
         display.print_json(reports)
     else:

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 Examples = Annotated[Path, typer.Argument(help="Cases, or a table with --questions and a column for each question.")]
 ProfileFolder = Annotated[Path, typer.Option("--profile", help="The profile's folder; it is made if need be.")]
-Text = Annotated[list[str] | None, typer.Option(help="A table's column to read as the state; may be repeated.")]
 
 
 def teach(
@@ -26,6 +25,7 @@ def teach(
     profile: Path,
     questions: Path | None,
     text: list[str] | None,
+    sheet: str | None,
     **settings: Any,
 ) -> list[dict[str, Any]]:
     """Run `step` for each question in the file, save the profile once all have passed, and return the reports."""
@@ -34,7 +34,7 @@ def teach(
     from yeanay.tables.labelled import labelled_cases
 
     found: dict[Any, tuple[Any, list[Any]]] = {}
-    for case in labelled_cases(examples, read_questions(questions) if questions else None, text or []):
+    for case in labelled_cases(examples, read_questions(questions) if questions else None, text or [], sheet):
         for question, label in zip(case.questions, case.labels, strict=True):
             found.setdefault(lesson_key(question), (question, []))[1].append((case.state, question.label_at(label)))
     if not found:
