@@ -143,7 +143,8 @@ BatchReply = _derive(
     results=list[JevReply | LayaReply],
     total_usage=_derive("TotalUsage", input_tokens=int, output_tokens=int),
 )
-ModelList = _derive("ModelList", models=list[_derive("Model", name=str, description=str, release_date=str)])
+_Model = _derive("Model", name=str, description=str, release_date=str)
+ModelList = _derive("ModelList", models=list[_Model])
 Health = _derive(
     "Health",
     status=Literal["ok"],
