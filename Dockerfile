@@ -10,7 +10,7 @@ FROM python:3.11-slim
 COPY --from=build /opt /opt
 RUN useradd --uid 10001 --create-home yeanay && install -d -o yeanay /data
 USER 10001
-ENV PATH=/opt/yeanay/bin:$PATH HF_HUB_OFFLINE=1 ORT_DISABLE_TELEMETRY=1
+ENV PATH=/opt/yeanay/bin:$PATH HF_HUB_OFFLINE=1
 EXPOSE 8000
 HEALTHCHECK --start-period=60s \
     CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/health'); exit(c.getresponse().status != 200)"]

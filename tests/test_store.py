@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 import yeanay
+from yeanay.backends.encoder import store
 from yeanay.backends.encoder.checkpoint import BUILT_IN
 
 DEMO = ("demo", "--model", "fast", "--threads", "1", "--json")
@@ -123,3 +124,10 @@ print(json.dumps([runtime.products_saturate(str(probe)), engine.predict("It fail
     assert saturates
     native = fast.predict("It fails", question)["answers"]["q"]
     assert answer["probabilities"] == pytest.approx(native["probabilities"], abs=0.02)
+
+
+def test_answering_leaves_no_telemetry_behind(run_cli, tmp_path, expected):
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "YEANAY_CACHE": str(store.cache_folder())}
+    environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    assert run_cli(*DEMO, env=environment | home).stdout == expected
+    assert not list(tmp_path.iterdir())

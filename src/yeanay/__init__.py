@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 from yeanay.errors import InputError, LimitError, ModelError, YeanayError
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from yeanay.answers import Answer, Reply
     from yeanay.engine import Engine, load
     from yeanay.presets import preset
+
+# ONNX Runtime reports to its maker unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = ["Answer", "Engine", "InputError", "LimitError", "ModelError", "Reply", "YeanayError", "load", "preset"]
 _LAZY = {"Answer": "answers", "Reply": "answers", "Engine": "engine", "load": "engine", "preset": "presets"}

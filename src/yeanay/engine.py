@@ -15,7 +15,7 @@ from yeanay.adapt.memory import Learned, Memory
 from yeanay.adapt.profile import state_key
 from yeanay.adapt.reader import Reader
 from yeanay.answers import Answer, MinConfidence, Reply, build_answer, build_usage, check_min_confidence, threshold_for
-from yeanay.backends.base import Job, Pause, Reading, Specialist, each_or_error
+from yeanay.backends.base import Job, Pause, Reading, Specialist, check_states, each_or_error, naming_the_state
 from yeanay.content import check_state
 from yeanay.errors import InputError, quote
 from yeanay.models import Models
@@ -69,16 +69,9 @@ class Engine:
             raise InputError(f"states must be a list of states, not {quote(states)}", ("states",))
         parsed = parse_questions(questions)
         jobs = [Job(state, parsed) for state in states]
-        try:
-            for job in jobs:
-                with job.blamed():
-                    check_state(job.state)
+        with naming_the_state(jobs):
+            check_states(jobs)
             return self.answer(jobs, min_confidence, specialist)
-        except InputError as error:
-            if not hasattr(error, "state"):
-                raise
-            index = next(index for index, job in enumerate(jobs) if job.state is error.state)
-            raise type(error)(f"states[{index}]: {error}", ("states", index)) from None
 
     def decide(
         self, context: Any, predicate: Any, options: Sequence[Any] | None = None, task_type: str = "CHOICE"

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
+from yeanay.content import check_state
 from yeanay.errors import InputError
 from yeanay.probability import Floats, Temperatures
 from yeanay.questions import Question
@@ -79,6 +80,25 @@ class Backend(Protocol):
         pause: Pause | None = None,
     ) -> list[Reading]:
         """Answer every job, in order. Text that does not fit raises `InputError` before any long work."""
+
+
+def check_states(jobs: Sequence[Job]) -> None:
+    """Validate each job's state."""
+    for job in jobs:
+        with job.blamed():
+            check_state(job.state)
+
+
+@contextmanager
+def naming_the_state(jobs: Sequence[Job]) -> Iterator[None]:
+    """Make a refusal inside the block say which state of the batch it is about."""
+    try:
+        yield
+    except InputError as error:
+        for index, job in enumerate(jobs if hasattr(error, "state") else ()):
+            if job.state is error.state:
+                raise type(error)(f"states[{index}]: {error}", ("states", index)) from None
+        raise
 
 
 def each_or_error(work: Callable[[Sequence[Job]], Sequence[T]], jobs: Sequence[Job]) -> list[T | InputError]:

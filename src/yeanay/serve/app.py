@@ -13,8 +13,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 from starlette.staticfiles import StaticFiles
 
+from yeanay.backends.base import naming_the_state
 from yeanay.engine import Engine
-from yeanay.errors import InputError
 from yeanay.models import DESCRIPTIONS
 from yeanay.presets import PRESETS
 from yeanay.serve import dialects, schema, teaching
@@ -118,10 +118,8 @@ class Service:
             jev = request.state.jev
             call = await run_sized(size, parse_call, body, size, batch, jev, self.names)
             await self._load_models(call)
-            try:
+            with naming_the_state(call.jobs if batch else ()):
                 outcome = await self._outcome(call, request)
-            except InputError as error:
-                raise (call.locate(error) if batch else error) from None
             self.metrics.tokens.inc(sum(reply["usage"]["input_tokens"] for reply in outcome.replies))
             return await run_sized(call.cost, _render, outcome, batch, jev)
 

@@ -10,8 +10,7 @@ from typing import Any
 
 from yeanay import limits
 from yeanay.answers import MinConfidence, check_min_confidence
-from yeanay.backends.base import Job, Specialist
-from yeanay.content import check_state
+from yeanay.backends.base import Job, Specialist, check_states, naming_the_state
 from yeanay.engine import Engine
 from yeanay.errors import InputError, LimitError, quote
 from yeanay.models import DESCRIPTIONS
@@ -44,13 +43,6 @@ class Call:
         """Equal for calls that can share a batch."""
         return repr(self.min_confidence), self.model, self.specialist
 
-    def locate(self, error: InputError) -> InputError:
-        """Say which state of a batch a refusal is about."""
-        for index, job in enumerate(self.jobs):
-            if hasattr(error, "state") and job.state is error.state:
-                return type(error)(f"states[{index}]: {error}", ("states", index))
-        return error
-
 
 def require(body: dict[str, Any], *fields: str) -> None:
     """Refuse a body that lacks a field."""
@@ -73,12 +65,8 @@ def parse_call(body: dict[str, Any], size: int, batch: bool, jev: bool, names: N
     jobs = [Job(state, questions) for state in states]
     cost = size + characters * (len(states) - 1)
     call = Call(jobs, cost, min_confidence, *names.select(body.get("model"), body.get("lang")))
-    try:
-        for job in jobs:
-            with job.blamed():
-                check_state(job.state)
-    except InputError as error:
-        raise (call.locate(error) if batch else error) from None
+    with naming_the_state(jobs if batch else ()):
+        check_states(jobs)
     return call
 
 

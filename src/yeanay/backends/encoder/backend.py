@@ -25,6 +25,7 @@ from yeanay.questions import TYPES, Question
 
 _PASS_ROWS = 512  # enough to pay for reading the weights; few enough to stay in the processor's cache
 _LONGEST_SINGLE_PASS = 1_536
+_TOKENISED_AT_ONCE = 16_384  # takes about as long as a pass
 _CACHE_BYTES = 128 * 2**20
 T = TypeVar("T")
 
@@ -50,12 +51,16 @@ class Encoder:
     ) -> list[Reading]:
         """Answer every job, in order."""
         planned: dict[int, list[PlannedQuestion]] = {}  # the jobs of a batch share one list of questions
-        segments = []
+        segments, unbroken = [], 0
         for job in jobs:
+            if pause and unbroken > _TOKENISED_AT_ONCE:
+                pause()
+                unbroken = 0
             if id(job.questions) not in planned:
                 planned[id(job.questions)] = self._plan_all(job.questions, specialist)
             with job.blamed():
                 segments.append(self._segment(job, planned[id(job.questions)]))
+            unbroken += len(segments[-1].tokens)
 
         readings: dict[int, Reading] = {}
         # States of one length share their attention step, so sort them.

@@ -27,6 +27,7 @@ def open_session(
     model: str | bytes, threads: int, device: str = "cpu", unsigned: bool = False
 ) -> onnxruntime.InferenceSession:
     """Load a graph. With `unsigned`, int8 weights become unsigned: half as quick, but exact on any processor."""
+    onnxruntime.disable_telemetry_events()  # in case the program imported it before Yeanay
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # shapes differ from call to call

@@ -106,7 +106,7 @@ function drawAnswer(name, answer, request) {
 }
 
 async function teach(name, option, { state, questions }) {
-  const example = `{"state": ${stateJson(state)}, "label": ${JSON.stringify(option.key)}}`;
+  const example = `{"state": ${stateJson(state)}, "label": ${questions[name].type === "score" ? option.key : JSON.stringify(option.key)}}`;
   await call("v1/learn", `{"name": ${JSON.stringify(name)}, "question": ${JSON.stringify(questions[name])}, "examples": [${example}]}`);
   await refresh();
   $("#status").textContent = `Saved to the profile: ${name} is “${option.text}” here.`;
