@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import yeanay
 from yeanay.backends.base import Job
-from yeanay.backends.encoder import backend, blocks, past
+from yeanay.backends.encoder import backend, blocks, passes, past
 from yeanay.backends.encoder.checkpoint import BUILT_IN
 from yeanay.questions import parse_questions
 
@@ -81,9 +81,10 @@ def test_same_bytes_however_the_work_is_divided(pair, monkeypatch):
     asked = yeanay.preset("triage") | {
         "many": {"type": "choice", "criteria": [prose(3, i) + str(i) for i in range(40)]}
     }
-    monkeypatch.setattr(backend, "_LONGEST_SINGLE_PASS", 10_000)
+    monkeypatch.setattr(passes, "_LONGEST_SINGLE_PASS", 10_000)
     whole = raw(one, states, asked)
-    monkeypatch.setattr(backend, "_LONGEST_SINGLE_PASS", 30)
+    monkeypatch.setattr(passes, "_LONGEST_SINGLE_PASS", 30)
+    monkeypatch.setattr(passes, "_LONGEST_TASK", 500)
     assert raw(two, states, asked) == whole
 
 
@@ -136,7 +137,7 @@ def test_the_far_part_of_a_long_state_is_read_exactly(name, words, monkeypatch):
     model, asked = encoder(name, 2, "float32"), yeanay.preset("triage")
     state = "parcel " * words + "I want my money back."
     split = raw(model, [state], asked)[0]
-    for module in (backend, past):
+    for module in (passes, past):
         monkeypatch.setattr(module, "LONG_STATE", 10_000)
     for question, dense in raw(model, [state], asked)[0].items():
         np.testing.assert_allclose(*(np.frombuffer(z, np.float32) for z in (split[question], dense)), atol=1e-3)
@@ -147,3 +148,10 @@ def test_a_long_state_gives_the_same_bytes_beside_any_questions(pair):
     state, asked = prose(450), yeanay.preset("triage") | yeanay.preset("guard")
     alone = {name: raw(one, [state], {name: asked[name]})[0][name] for name in ("intent", "jailbreak")}
     assert alone.items() <= raw(two, ["short", state], asked)[1].items()
+
+
+def test_same_bytes_when_each_core_takes_whole_passes(pair):
+    one, two = pair
+    states, asked = [prose(words, words) for words in (*range(20, 300, 20), 400)], yeanay.preset("moderation")
+    assert raw(two, states, asked) == raw(one, states, asked)
+    assert two._passes._narrow

@@ -48,7 +48,7 @@ class Writer:
     def input(self, name: str, kind: int, sequence: bool = False, rank: int | None = None) -> str:
         """Declare an input: a tensor, or a list of tensors."""
         describe = helper.make_tensor_sequence_value_info if sequence else helper.make_tensor_value_info
-        self._inputs.append(describe(name, kind, rank and [None] * rank))
+        self._inputs.append(describe(name, kind, [None] * rank if rank else None))
         return name
 
     def output(self, name: str, tensor: str) -> None:

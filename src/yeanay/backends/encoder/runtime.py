@@ -70,6 +70,11 @@ class Segment:
     option_sums: list[Floats] = field(default_factory=list)  # likewise: the sum of the option's rows
     readouts: list[Floats] = field(default_factory=list)  # likewise: the readout's row
 
+    @property
+    def rows(self) -> int:
+        """Its rows in the top layers."""
+        return len(self.tokens) + sum(question.size for question in self.questions)
+
 
 class Runtime:
     """A loaded graph with the tables that feed it."""

@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -29,6 +30,7 @@ class Loaded(NamedTuple):
     runtime: Runtime
     vocabulary: Vocabulary
     latin_only: bool
+    open_narrow: Callable[[], Runtime]  # loads the graph again, for one thread
 
 
 def cache_folder() -> Path:
@@ -125,4 +127,12 @@ def _open(folder: Path, checkpoint: Checkpoint, threads: int, device: str) -> Lo
             if whole.result():
                 raise
             return None
-        return Loaded(runtime, vocabulary, manifest["latin_only"]) if whole.result() else None
+        if not whole.result():
+            return None
+
+    def open_narrow() -> Runtime:
+        if not folder.is_dir():  # the cache was cleared meanwhile; the loaded graph gives the same results
+            return runtime
+        return Runtime(open_session(str(folder / "graph.onnx"), 1, device, unsigned), tables, checkpoint.config)
+
+    return Loaded(runtime, vocabulary, manifest["latin_only"], open_narrow)
