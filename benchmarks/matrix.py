@@ -169,7 +169,7 @@ def main() -> None:
             fresh = text.questions(len(asked), len(asked["q0"]["criteria"])) if new else asked
             return [text.state(tokens) for _ in range(count)], fresh
 
-        engine.predict("Warm up.", asked, None, specialist)
+        engine.predict_batch(*make(), None, specialist)  # to warm up
         ms = timed(make, lambda states, questions, s=specialist: engine.predict_batch(states, questions, None, s))
         least = floor.ms(*make(), new)
         print(f"| {name} | {ms:,.1f} | {least:,.1f} | {ms / least:.2f} |", flush=True)

@@ -77,8 +77,8 @@ class Engine:
         self, context: Any, predicate: Any, options: Sequence[Any] | None = None, task_type: str = "CHOICE"
     ) -> forms.Decision:
         """AES's call: one CHOICE, SCORE or NOUL question, answered with `decision`, `confidence` and `distribution`."""
-        question, labels = forms.decision_question(context, predicate, options, task_type)
-        return forms.decision(self.predict(context, {"decision": question})["answers"]["decision"], labels)
+        state, question, labels = forms.decision_question(context, predicate, options, task_type)
+        return forms.decision(self.predict(state, {"decision": question})["answers"]["decision"], labels)
 
     @overload
     def extract(self, state: Any, schema: type[Form]) -> Form: ...

@@ -25,8 +25,8 @@ class Decision(TypedDict):
 
 def decision_question(
     context: Any, predicate: Any, options: Sequence[Any] | None, task_type: str
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The question behind a `decide` call, and the caller's label for each of its keys."""
+) -> tuple[Any, dict[str, Any], dict[str, Any]]:
+    """The state and the question behind a `decide` call, and the caller's label for each of its keys."""
     kind = str(task_type).lower()
     options = {"noul": ["true", "false"], "score": list("01234")}.get(kind) if options is None else options
     question = {"type": kind, "instructions": predicate, "criteria": None if kind == "noul" else options}
@@ -37,14 +37,25 @@ def decision_question(
         labels = {NOUL_KEYS[parsed.index_of(option)]: option for option in options}
         if len(labels) != 2:
             raise InputError(f"a NOUL's options must be one true and one false, not {quote(options)}")
-        return question, labels
-    # AES's callers name options by letter and spell them out in the context; a letter alone says nothing.
-    meanings = dict(_ANCHOR_LINE.findall(context)) if isinstance(context, str) else {}
-    described = {label_key(option): meanings.get(label_key(option)) for option in options}
+        return context, question, labels
+    labels = {label_key(option): option for option in options}
+    context, described = _move_meanings(context, list(labels))
     if kind == "score":
         levels = [meaning or key for key, meaning in described.items()]
-        return question | {"criteria": levels}, {str(level): option for level, option in enumerate(options)}
-    return question | {"criteria": described}, dict(zip(described, options, strict=True))
+        return context, question | {"criteria": levels}, {str(level): option for level, option in enumerate(options)}
+    return context, question | {"criteria": described}, labels
+
+
+def _move_meanings(context: Any, keys: list[str]) -> tuple[Any, dict[str, str | None]]:
+    """AES's callers name options by letter and list their meanings in the context, one a line.
+
+    Our models need each meaning beside its option. Left in the state, the list would speak for every option.
+    """
+    lines = [line for line in _ANCHOR_LINE.finditer(context) if line[1] in keys] if isinstance(context, str) else []
+    if sorted(line[1] for line in lines) != sorted(keys):
+        return context, dict.fromkeys(keys)
+    meanings = {line[1]: line[2].strip() for line in lines}
+    return _ANCHOR_LINE.sub(lambda line: "" if line[1] in keys else line[0], context), {k: meanings[k] for k in keys}
 
 
 def decision(answer: Answer, labels: dict[str, Any]) -> Decision:
