@@ -12,6 +12,7 @@ import pydantic
 import pytest
 
 import yeanay
+from yeanay import language
 from yeanay.presets import PRESETS
 
 TEAM = {"type": "choice", "instructions": "Which team?", "criteria": {"technical": "bugs", "billing": "payments"}}
@@ -76,7 +77,9 @@ def test_a_batch_equals_single_calls_from_many_threads(fast):
         ("👍👍", "multilingual"),
     ],
 )
-def test_auto_routes_by_language(auto, state, model):
+@pytest.mark.parametrize("detector", [language.pycld2, None], ids=["pycld2", "py3langid"])
+def test_auto_routes_by_language(auto, state, model, detector, monkeypatch):
+    monkeypatch.setattr(language, "pycld2", detector)
     assert auto.predict(state, {"refund": REFUND})["model"] == f"yeanay-{model}"
 
 

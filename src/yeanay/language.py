@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
-import pycld2
+try:
+    import pycld2
+except ImportError:  # it has no wheels for Arm Linux or Python 3.14, which get the slower-loading py3langid
+    pycld2 = None
 
 _SAMPLE_CHARACTERS = 4_000
 _LATIN = r"a-zA-Zªµº\u00c0-\u02ff\u1e00-\u1eff"
@@ -54,8 +58,23 @@ def is_english(content: Any) -> bool:
     if not is_sentence and len(words) < 6 and prose.isascii():
         return True
     guess = is_sentence and (len(words) > 4 or not prose.isascii())
-    _, _, (best, *_) = pycld2.detect(prose, isPlainText=True, bestEffort=guess)
-    return best[1] not in _KNOWN
+    return _language(prose, guess) not in _KNOWN
+
+
+def _language(prose: str, guess: bool) -> str:
+    if pycld2:
+        _, _, (best, *_) = pycld2.detect(prose, isPlainText=True, bestEffort=guess)
+        return best[1]
+    ranked = dict(_langid().rank(prose))
+    best = next(iter(ranked))
+    return best if ranked["en"] < ranked[best] * (0.02 if guess else 0.002) else "en"
+
+
+@cache
+def _langid() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
 def strings_in(content: Any) -> Iterator[str]:
