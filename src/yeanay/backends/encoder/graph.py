@@ -10,7 +10,7 @@ import onnx
 
 from yeanay.backends.encoder.attention import AttentionWriter
 from yeanay.backends.encoder.checkpoint import Config, Weights
-from yeanay.backends.encoder.operators import BOOL, FLOAT, INT, Writer
+from yeanay.backends.encoder.operators import BOOL, CENTRED, FLOAT, INT, SKEWED, Writer
 from yeanay.backends.encoder.quantise import to_int8
 
 
@@ -34,7 +34,7 @@ class _Network(Writer):
         self.width = weights["role"].shape[1]
         self.t5 = config.family == "t5"
         self.attention = AttentionWriter(self, config, self.width)
-        self.zeros = ""  # the zero points for the present count of rows
+        self.zeros: dict[int, str] = {}  # the zero points for the present count of rows
         self.published: dict[str, str] = {}
 
     def write(self) -> onnx.ModelProto:
@@ -42,12 +42,12 @@ class _Network(Writer):
 
         rows = self.input("embedded", FLOAT)
         rows = self.specialise(rows if self.t5 else self.norm(rows, "embedding_norm"))
-        self.zeros = self.zero_points(rows)
+        self.count_rows(rows)
         for layer in range(first_top):
             rows = self.layer(rows, layer, "lower")
         self.published["lower"] = rows
         rows = self.op("Gather", self.op("Concat", rows, self.input("cached", FLOAT), axis=0), self.input("order", INT))
-        self.zeros = self.zero_points(rows)
+        self.count_rows(rows)
         for layer in range(first_top, self.config.layers):
             rows = self.layer(rows, layer, "top")
         self.published["hidden"] = rows = self.norm(rows, "final_norm") if self.t5 else rows
@@ -78,7 +78,7 @@ class _Network(Writer):
             mixed = self.attention.lower(query, key, value)
         if last:  # nothing reads a question's own line after this
             rows = self.op("Gather", rows, "kept")
-            self.zeros = self.zero_points(rows)
+            self.count_rows(rows)
         rows = self.op("Add", rows, *self.products(mixed, at + "out"))
         if self.t5:
             return self.op("Add", rows, self.gated_feed_forward(self.norm(rows, at + "norm2"), at))
@@ -111,8 +111,12 @@ class _Network(Writer):
         matrices = np.split(self.weights[name], parts)
         if not self.int8:
             return [self.op("MatMul", rows, matrix.T) for matrix in matrices], ""
-        small, scale = self.quantised(rows, matrices[0].shape[1], self.zeros)
-        return [self.int8_product(small, *to_int8(matrix)) for matrix in matrices], scale
+        zero = SKEWED if name.endswith("down") and not self.t5 else CENTRED
+        small, scale = self.quantised(rows, matrices[0].shape[1], self.zeros[zero], zero)
+        return [self.int8_product(small, *to_int8(matrix), zero) for matrix in matrices], scale
+
+    def count_rows(self, rows: str) -> None:
+        self.zeros = {zero: self.zero_points(rows, zero) for zero in (CENTRED, SKEWED)}
 
     def scaled(self, rows: str, scale: str) -> str:
         return self.op("Mul", rows, scale) if scale else rows

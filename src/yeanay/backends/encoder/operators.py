@@ -13,7 +13,9 @@ from onnx import TensorProto, helper, numpy_helper
 
 FLOAT, INT, BOOL = TensorProto.FLOAT, TensorProto.INT64, TensorProto.BOOL
 _OPSETS = [helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)]
-_ZERO_POINT = np.array(128, np.uint8)  # unsigned activations take the fast kernels on every processor
+# Activations are unsigned, which takes the fast kernels on every processor. These are the bytes that stand for zero.
+CENTRED = 128
+SKEWED = 40  # after a GELU little lies below zero, so the rest gets nearly twice the steps
 
 
 class Writer:
@@ -84,21 +86,22 @@ class Writer:
         parts = self.op("Loop", count, "", self.op("SequenceConstruct", first), body=body)
         return self.op("ConcatFromSequence", parts, axis=0)
 
-    def zero_points(self, rows: str) -> str:
+    def zero_points(self, rows: str, zero: int = CENTRED) -> str:
         """What `quantised` needs for any tensor with as many rows."""
-        return self.op("Expand", _ZERO_POINT, self.op("Concat", self.op("Shape", rows, end=1), [1], axis=0))
+        return self.op("Expand", np.uint8(zero), self.op("Concat", self.op("Shape", rows, end=1), [1], axis=0))
 
-    def quantised(self, rows: str, width: int, zero_points: str) -> tuple[str, str]:
+    def quantised(self, rows: str, width: int, zero_points: str, zero: int = CENTRED) -> tuple[str, str]:
         """Rows in eight bits, and each row's scale.
 
         Every row has its own scale and integer sums are exact, so no row's result depends on any other row.
         """
-        scale = self.op("Mul", self.op("ReduceMax", self.op("Abs", rows), [1]), np.float32(1 / 127))
+        above = self.op("Mul", self.op("ReduceMax", rows, [1]), np.float32(1 / (255 - zero)))
+        scale = self.op("Max", above, self.op("Mul", self.op("ReduceMin", rows, [1]), np.float32(-1 / zero)))
         return self.op("QuantizeLinear", rows, scale, zero_points, axis=1, block_size=width), scale
 
-    def int8_product(self, small: str, matrix: Any, scales: Any) -> str:
+    def int8_product(self, small: str, matrix: Any, scales: Any, zero: int = CENTRED) -> str:
         """Quantised rows times an int8 matrix with its columns' scales. The rows' scales are left to the caller."""
-        inputs = small, matrix, np.float32(1), scales, _ZERO_POINT
+        inputs = small, matrix, np.float32(1), scales, np.uint8(zero)
         return self.op("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
 
     def int8_linear(self, rows: str, width: int, matrix: Any, scales: Any) -> str:
