@@ -61,6 +61,7 @@ def test_a_special_token_in_text_stays_text(fast):
         (None, {"q": NOUL}, "state is missing"),
         ({"a": float("nan")}, {"q": NOUL}, "NaN"),
         ("\ud800", {"q": NOUL}, "state holds a lone surrogate"),
+        ("x" * 500, {"q": NOUL}, "mostly unknown tokens"),
         (b"bytes", {"q": NOUL}, "not JSON"),
         (nested(65), {"q": NOUL}, "64 levels"),
         (nested(100_000), {"q": NOUL}, "64 levels"),

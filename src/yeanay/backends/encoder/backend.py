@@ -23,6 +23,7 @@ from yeanay.probability import Floats
 from yeanay.questions import TYPES, Question
 
 _TOKENISED_AT_ONCE = 16_384  # takes about as long as a pass
+_LONGEST_WORD = 100  # WordPiece has no tokens for a longer one
 _CACHE_BYTES = 128 * 2**20
 
 
@@ -123,7 +124,7 @@ class Encoder:
         return PlannedQuestion(layout, self._runtime.biases)
 
     def _check_readable(self, text: str, what: str, location: Location) -> None:
-        if text.isascii():
+        if text.isascii() and max(map(len, text.split()), default=0) <= _LONGEST_WORD:
             return
         unread = max(weight_of(self._vocabulary.unknown(text)), foreign_letters(text) * self._latin_only)
         if 2 * unread > weight_of(text):
