@@ -11,7 +11,6 @@ from pathlib import Path
 
 import torch
 from huggingface_hub import snapshot_download
-from safetensors import SafetensorError
 from torch import Tensor
 from torch.nn import functional
 
@@ -22,8 +21,8 @@ from yeanay.probability import Floats
 
 def find_folder(name: str, patterns: Sequence[str], revision: str | None = None) -> Path:
     """A local folder, or else the matching files of a Hugging Face repository."""
-    if os.path.isdir(name):  # noqa: PTH112 (never raises on an odd name)
-        return Path(name)
+    if os.path.isdir(path := os.path.expanduser(name)):  # noqa: PTH111, PTH112 (these never raise on an odd name)
+        return Path(path)
     if name.count("/") != 1 or name.startswith((".", "/", "~")):
         raise InputError(f"{quote(name)} is neither a folder nor a Hugging Face name such as OWNER/MODEL", ("model",))
     try:
@@ -39,7 +38,7 @@ def opening(what: str) -> Iterator[None]:
         yield
     except YeanayError:
         raise
-    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+    except Exception as error:  # tokenizers raises a bare Exception, and a chat template whatever it likes
         raise ModelError(f"cannot open {what}: {error}") from error
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 import torch
-from peft import LoraConfig, get_peft_model
+from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
 from pydantic import Field
 from safetensors.torch import save_file
 from torch import Tensor, nn
@@ -115,8 +115,10 @@ def _check_fit(decoder: Decoder, cases: Sequence[Case]) -> None:
 
 def _write(network: Trainable, trained: Trained, record: dict[str, object], out: Path) -> None:
     """The config comes last, since it is what makes the folder a model."""
-    network.adapter.peft_config["default"].base_model_name_or_path = trained.base
-    network.adapter.save_pretrained(str(out), save_embedding_layers=False)
+    lora = network.adapter.peft_config["default"]
+    lora.base_model_name_or_path = trained.base
+    lora.save_pretrained(str(out))  # the model's own method would also rewrite any README.md there
+    save_file(get_peft_model_state_dict(network.adapter, save_embedding_layers=False), out / ADAPTER_FILES[1])
     save_file(network.probe.state_dict(), out / PROBE_FILE)
     (out / RECORD_FILE).write_text(json.dumps(record, indent=1) + "\n")
     for name in (*ADAPTER_FILES, PROBE_FILE):

@@ -45,7 +45,7 @@ class Recipe:
 
 _CARD = Settings(rate=1e-4, betas=(0.9, 0.999), epochs=10**6, min_epochs=10, patience=3, warmup=0, decay=0, ordinal=0)
 RECIPES = {
-    "tuned": Recipe(Settings(rate=1e-3, batch=16, chunk=16, epochs=3, patience=3, warmup=5)),
+    "tuned": Recipe(Settings(rate=4e-4, batch=16, chunk=16, epochs=4, patience=2, warmup=10)),
     "ariadne": Recipe(_CARD, calibrated=False, by_question=True),
 }
 

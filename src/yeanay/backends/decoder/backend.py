@@ -51,7 +51,7 @@ class DecoderBackend:
 
     def _read_one(self, job: Job, with_vectors: bool, pause: Pause | None) -> Reading:
         shared, asked = self.decoder.prompter.lay_out(job)
-        cache = DynamicCache(config=self._body.config)
+        cache = DynamicCache(config=self.decoder.model.config)
         state = self._prefill(shared, cache, pause).mean(0)
         logits, vectors = [], []
         for tokens, anchors in asked:
