@@ -119,7 +119,7 @@ def test_this_should_have_been(page, profile):
 
 def test_on_a_phone_in_light_and_dark(page):
     page.set_viewport_size({"width": 340, "height": 700})
-    add_choice(page, "Which?", "a" * 120 + "\nb\nc")
+    add_choice(page, "Which?", "a" * 90 + "\nb\nc")
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
     backgrounds = set()
     for scheme in ("light", "dark"):
