@@ -1,7 +1,7 @@
 # A decoder probe, as on the AES card: `yeanay train training/decoder.yaml`. Paths start at this file's folder.
 kind: decoder
 base: Qwen/Qwen2.5-1.5B-Instruct # on a CPU, HuggingFaceTB/SmolLM2-135M-Instruct is a tenth of the work
-out: runs/decoder
+out: data/models/decoder
 data:
   - files: cases/written.jsonl.xz
 validation:
