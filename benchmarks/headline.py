@@ -12,17 +12,19 @@ import argparse
 import statistics
 from pathlib import Path
 
+import yeanay  # first, so that it turns ONNX Runtime's telemetry off
+
+# isort: split
 import laya
 import onnx
 import torch
 from laya_standin import write_standin
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
-import yeanay
 from yeanay.workload import latency_ms
 
 COUNTS = (1, 10, 50)
-ROUNDS = 5  # the systems take turns, so that a slow spell of the machine falls on all alike
+ROUNDS = 15  # the systems take turns, so that a slow spell of the machine falls on all alike
 
 
 def drop_nan_guards(graph: onnx.GraphProto) -> None:
@@ -87,8 +89,8 @@ def main() -> None:
     systems = {"Laya": fastest_laya(args.folder), "Yeanay": yeanay.load(), "Yeanay fast": yeanay.load("fast")}
     times: dict[str, dict[int, float]] = {name: {} for name in systems}
     for count in COUNTS:
-        turns = range(ROUNDS if count < 50 else 2)
-        rounds = [[latency_ms(system.predict, count, 0.7) for system in systems.values()] for _ in turns]
+        turns = range(ROUNDS // min(count, 3))
+        rounds = [[latency_ms(system.predict, count, 0.2, least=1) for system in systems.values()] for _ in turns]
         for name, medians in zip(systems, zip(*rounds, strict=True), strict=True):
             times[name][count] = statistics.median(medians)
     for name, by_count in times.items():

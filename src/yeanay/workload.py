@@ -56,7 +56,7 @@ def median_ms(call: Callable[[], object], seconds: float = 2.0, least: int = 3) 
     return 1000 * statistics.median(times)
 
 
-def latency_ms(predict: Callable[[Any, Any], object], count: int, seconds: float = 2.0) -> float:
+def latency_ms(predict: Callable[[Any, Any], object], count: int, seconds: float = 2.0, least: int = 3) -> float:
     """The median time to answer `count` questions about a new ticket."""
     asked = questions(count)
-    return median_ms(lambda: predict(new_state(), asked), seconds)
+    return median_ms(lambda: predict(new_state(), asked), seconds, least)
