@@ -79,6 +79,7 @@ class Models:
         self.device = device
         self._sources = sources(model)
         self.names = tuple(self._sources)
+        self._checkpoints = {name: Checkpoint(at) for name, at in self._sources.items() if isinstance(at, Path)}
         self.loaded: dict[str, Backend] = {}
         self._partner: Backend | None = None
         self._loading = threading.Lock()
@@ -117,11 +118,14 @@ class Models:
             self._partner = self._partner or self._open(BUILT_IN / "fast")
         return self._partner
 
+    def fingerprint(self, name: str) -> str:
+        """A model's hash, without loading it."""
+        return (self.loaded.get(name) or self._checkpoints[name]).fingerprint
+
     def base_of(self, specialist: Specialist) -> str:
         """The name of the model that a specialist was trained on."""
-        for name, source in self._sources.items():
-            known = self.loaded.get(name) or Checkpoint(Path(source))
-            if known.fingerprint == specialist.base:
+        for name in self.names:
+            if self.fingerprint(name) == specialist.base:
                 return name
         raise InputError(
             f"this specialist was trained on another base (hash {specialist.base[:12]}) than {' or '.join(self.names)}: "

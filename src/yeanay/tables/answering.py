@@ -10,10 +10,8 @@ import yeanay
 from yeanay.adapt.profile import FILE as PROFILE_FILE
 from yeanay.answers import Answer, best_key
 from yeanay.backends.base import Job
-from yeanay.backends.encoder.checkpoint import Checkpoint
 from yeanay.errors import InputError
 from yeanay.files import sha256
-from yeanay.models import sources
 from yeanay.questions import Question, parse_questions
 
 Batch = list[tuple[Any, str]]  # for each row, its state or else the reason that it has none
@@ -84,10 +82,7 @@ class Answerer:
         profile, specialist = Path(settings.profile or "", PROFILE_FILE), self._engine.specialists.get(_SPECIALIST)
         return {
             "questions": [[question.name, question.fingerprint] for question in self.questions],
-            "model": [
-                (models.loaded.get(name) or Checkpoint(Path(source))).fingerprint
-                for name, source in sources(settings.model).items()
-            ],
+            "model": list(map(models.fingerprint, models.names)),
             "precision": settings.precision,
             "profile": sha256(profile) if settings.profile and profile.exists() else None,
             "specialist": specialist and [specialist.fingerprint, dict(specialist.temperatures)],
