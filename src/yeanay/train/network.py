@@ -55,14 +55,14 @@ class Network(nn.Module):
         self.tokens_read = 0
         self._t5, self._frozen = self.config.family == "t5", frozen
         self._start = {name: torch.tensor(t, device=device) for name, t in (delta or checkpoint.delta()).items()}
-        self._fixed = {name: torch.from_numpy(t).to(device) for name, t in checkpoint.backbone().items()}
+        self.fixed = {name: torch.from_numpy(t).to(device) for name, t in checkpoint.backbone().items()}
         self._units = {name: self._unit(name) for name in sorted(self._start) if self._is_trained(name)}
         self.changes = nn.ParameterList(torch.zeros_like(self._start[name]) for name in self._units)
-        self._fixed |= {name: t for name, t in self._start.items() if name not in self._units}
+        self.fixed |= {name: t for name, t in self._start.items() if name not in self._units}
         for name in [f"layers.{layer}.{matrix}" for layer in range(self.config.layers) for matrix in MATRICES]:
-            if f"{name}.lora_a" in self._fixed:
-                self._fixed[name] += self._fixed.pop(f"{name}.lora_b") @ self._fixed.pop(f"{name}.lora_a")
-            self._fixed |= layers.prepare(name, self._fixed[name], precision)
+            if f"{name}.lora_a" in self.fixed:
+                self.fixed[name] += self.fixed.pop(f"{name}.lora_b") @ self.fixed.pop(f"{name}.lora_a")
+            self.fixed |= layers.prepare(name, self.fixed[name], precision)
         self._cache: LRUCache[QuestionText, Tensor] = LRUCache(_CACHED_ROWS, len)
         self._layouts: LRUCache[QuestionText, QuestionLayout] = LRUCache(50_000)
         halves: list[Any] = [layers.before_attention, layers.after_attention]
@@ -75,10 +75,10 @@ class Network(nn.Module):
 
     def _unit(self, name: str) -> Tensor | float:
         if name.endswith(".lora_b"):
-            matrix, rank = self._fixed[name.removesuffix(".lora_b")], self._start[name].shape[1]
+            matrix, rank = self.fixed[name.removesuffix(".lora_b")], self._start[name].shape[1]
             return matrix.std(1, keepdim=True) * (32 * matrix.shape[1] / rank) ** 0.5
         if name in ("role", "extra_embedding"):
-            return self._fixed["embedding"].std() * (3 if name == "role" else 1)
+            return self.fixed["embedding"].std() * (3 if name == "role" else 1)
         if self._t5 and "norm" in name:
             return self._start[name]
         return {"head.out": 2.0, "head.cosine": 10.0}.get(name, 1.0)
@@ -93,7 +93,7 @@ class Network(nn.Module):
 
     def forward(self, cases: Sequence[Case]) -> Tensor:
         """The logits, one row a question."""
-        w, config = self._fixed | self._trained(), self.config
+        w, config = self.fixed | self._trained(), self.config
         states = [self._lay_out_state(case.state) for case in cases]
         texts = [[render_question(question) for question in case.questions] for case in cases]
         questions = {text: self._lay_out_question(text) for asked in texts for text in asked}
@@ -120,7 +120,7 @@ class Network(nn.Module):
         return self._layouts[text]
 
     def _blocks(self) -> Blocks:
-        return Blocks(self._fixed.get("relative_bias"), self.config.window, self.device)
+        return Blocks(self.fixed.get("relative_bias"), self.config.window, self.device)
 
     def _lower_layers(
         self, states: list[QuestionLayout], questions: dict[QuestionText, QuestionLayout], w: Tensors

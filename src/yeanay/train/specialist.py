@@ -160,7 +160,7 @@ def _frozen_network(backend: Any, device: torch.device) -> tuple[nn.Module, list
     if isinstance(backend, Encoder):
         checkpoint = backend.checkpoint
         network = Network(checkpoint, frozen=checkpoint.config.layers, precision=best_precision(device), device=device)
-        return network.requires_grad_(False), [*network._fixed.values(), *network.parameters()]
+        return network.requires_grad_(False), [*network.fixed.values(), *network.parameters()]
     return _Laya(backend), list(backend.tensors().values())
 
 
