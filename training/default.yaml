@@ -12,6 +12,7 @@ validation:
   - {files: cases/scenarios_dev.jsonl.xz}
   - {files: cases/written_dev.jsonl.xz}
 exclude: [data/suites]
+shrink: 0.9
 frozen_layers: 6
 precision: int8
 compile: true

@@ -12,7 +12,8 @@ validation:
   - {files: cases/scenarios_dev.jsonl.xz}
   - {files: cases/written_dev.jsonl.xz}
 exclude: [data/suites]
+shrink: 0.9
 frozen_layers: 4
 precision: int8
 compile: true
-optimiser: {rate: 1.5e-4, batch: 40, warmup: 10}
+optimiser: {rate: 2.0e-4, batch: 48, warmup: 10}
