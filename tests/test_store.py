@@ -48,6 +48,15 @@ def test_eight_processes_compile_once_and_later_loads_need_no_network(cache, exp
     assert run_cli(*DEMO, env=offline()).stdout == expected
 
 
+def test_the_compiled_files_do_not_depend_on_threads(cache, run_cli):
+    manifests = []
+    for threads in "12":
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": threads, "YEANAY_CACHE": str(cache / threads)}
+        run_cli("demo", "--model", "fast", "--threads", threads, env=environment)
+        manifests.append(json.loads(next((cache / threads).glob("*/manifest.json")).read_text()))
+    assert manifests[0] == manifests[1]
+
+
 def test_a_killed_compile_is_done_again(cache, expected, run_cli):
     process = start()
     while not list(cache.glob("*.draft/*.npy")):

@@ -17,7 +17,7 @@ from yeanay.questions import Question
 
 DESCRIPTIONS = {
     "default": "English; the most accurate",
-    "fast": "English; about three times as quick",
+    "fast": "English; about twice as quick",
     "multilingual": "about 50 languages",
 }
 _AUTO = ("default", "multilingual")

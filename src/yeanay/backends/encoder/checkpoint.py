@@ -118,7 +118,9 @@ class Checkpoint:
         """Every weight of the network. `first_extra_token` is the id of `config.extra_tokens[0]`."""
         weights = self.backbone() | self.delta()
         for name in [name.removesuffix(".lora_a") for name in weights if name.endswith(".lora_a")]:
-            weights[name] += weights.pop(f"{name}.lora_b") @ weights.pop(f"{name}.lora_a")
+            # In float32 the last bits would follow BLAS's thread count, and int8 rounding would magnify them.
+            change = weights.pop(f"{name}.lora_b").astype(np.float64) @ weights.pop(f"{name}.lora_a")
+            weights[name] += change.astype(np.float32)
         if first_extra_token is not None:
             extra = weights.pop("extra_embedding")
             weights["embedding"][first_extra_token : first_extra_token + len(extra)] = extra

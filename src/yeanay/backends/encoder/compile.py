@@ -58,7 +58,7 @@ def _fold_attention_biases(weights: Weights, layers: int) -> None:
     """Save two steps a layer: softmax ignores the keys' bias, and the values' passes through it unchanged."""
     for at in (f"layers.{layer}." for layer in range(layers)):
         _, key, value = np.split(weights[at + "qkv_bias"], 3)
-        weights[at + "out_bias"] += weights[at + "out"] @ value
+        weights[at + "out_bias"] += (weights[at + "out"] * value).sum(1)
         key[:] = value[:] = 0
 
 

@@ -20,7 +20,7 @@ from yeanay.backends.encoder.runtime import Runtime, open_session, products_satu
 from yeanay.errors import ModelError
 from yeanay.files import flush, sha256
 
-GRAPH_VERSION = 4  # raise it whenever the compiled files change; old ones are then compiled anew
+GRAPH_VERSION = 5  # raise it whenever the compiled files change; old ones are then compiled anew
 _MANIFEST = "manifest.json"
 
 
