@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import glob
 import hashlib
+import json
 import os
 import secrets
 from collections.abc import Iterator
@@ -24,6 +26,12 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def remove_drafts(path: Path) -> None:
+    """Delete the drafts that killed writers of `path` left behind. The caller must hold the lock on it."""
+    for draft in path.parent.glob(f".draft-????????-{glob.escape(path.name)}"):
+        draft.unlink()
+
+
 def flush(path: Path) -> None:
     """Push a file, or a folder's list of names, to the disk."""
     if os.name == "nt" and path.is_dir():  # Windows cannot open a folder
@@ -39,3 +47,8 @@ def sha256(path: Path) -> str:
     """A file's hash."""
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def json_sha256(value: object) -> str:
+    """A JSON value's hash. Users' files record these, so its recipe must never change."""
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()

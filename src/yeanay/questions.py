@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Mapping
@@ -13,6 +12,7 @@ from typing import Any, Literal
 from yeanay import limits
 from yeanay.content import check_content
 from yeanay.errors import InputError, quote
+from yeanay.files import json_sha256
 
 QuestionType = Literal["choice", "score", "noul"]
 TYPES: tuple[QuestionType, ...] = ("choice", "score", "noul")
@@ -47,7 +47,7 @@ class Question:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the content: the same for any name and any order of options."""
-        return hashlib.sha256(json.dumps(self.to_dict()).encode()).hexdigest()
+        return json_sha256(self.to_dict())
 
     def index_of(self, label: Any) -> int:
         """Find a label's option: a choice label, a level's index or text, or a boolean.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from yeanay.adapt.profile import Examples
 from yeanay.adapt.reader import Reader, stand_in
 from yeanay.backends.base import Job, each_or_error
 from yeanay.errors import InputError
-from yeanay.files import replacing
+from yeanay.files import json_sha256, replacing
 from yeanay.probability import Floats
 from yeanay.questions import Question
 
@@ -30,7 +29,7 @@ def file_prefix(question: Question) -> str:
 
 
 def _short_hash(parts: Sequence[str]) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+    return json_sha256(parts)[:16]
 
 
 class Encodings:

@@ -20,6 +20,7 @@ from yeanay.adapt.profile import Examples, Lesson, Lessons, lesson_key, parse_ex
 from yeanay.adapt.reader import Reader
 from yeanay.backends.base import Job, Specialist
 from yeanay.errors import InputError, quote
+from yeanay.files import remove_drafts
 from yeanay.models import Models
 from yeanay.questions import Question
 
@@ -121,10 +122,8 @@ class Memory:
             self._swap(merged)
             # What was forgotten leaves nothing behind, and nor does a writer that was killed.
             in_use = tuple(encoding_files.file_prefix(lesson.question) for lesson in merged.values())
-            for path in [
-                *folder.glob(f".draft-*-{profile.FILE}"),
-                *folder.glob(f"{encoding_files.FOLDER}/*.safetensors"),
-            ]:
+            remove_drafts(folder / profile.FILE)
+            for path in folder.glob(f"{encoding_files.FOLDER}/*.safetensors"):
                 if not path.name.startswith(in_use):
                     path.unlink()
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 from yeanay import limits
 from yeanay.content import check_state
 from yeanay.errors import InputError, quote
-from yeanay.files import replacing
+from yeanay.files import json_sha256, replacing
 from yeanay.questions import Question, parse_question
 
 FORMAT = 1
@@ -50,7 +49,7 @@ def lesson_key(question: Question) -> LessonKey:
 
 def state_key(state: Any) -> str:
     """A state's identity."""
-    return hashlib.sha256(json.dumps(state).encode()).hexdigest()[:32]
+    return json_sha256(state)[:32]
 
 
 def parse_examples(question: Question, pairs: Iterable[Any]) -> Examples:

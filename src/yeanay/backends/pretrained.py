@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from yeanay.errors import InputError, ModelError, YeanayError, quote
-from yeanay.files import sha256
+from yeanay.files import json_sha256, sha256
 from yeanay.probability import Floats
 
 
@@ -44,7 +42,7 @@ def opening(what: str) -> Iterator[None]:
 
 def fingerprint_of(files: Iterable[Path], *settings: object) -> str:
     """A hash of files and settings. Users' files record it, so its recipe must never change."""
-    return hashlib.sha256(json.dumps([*map(sha256, files), *settings]).encode()).hexdigest()
+    return json_sha256([*map(sha256, files), *settings])
 
 
 def use_device(device: str, threads: int) -> torch.device:

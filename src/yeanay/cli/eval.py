@@ -69,16 +69,13 @@ def _read_suites(
 ) -> dict[str, list[Case]]:
     from yeanay.cases import suite_name
     from yeanay.question_files import read_questions
-    from yeanay.tables.labelled import labelled_cases
+    from yeanay.tables.labelled import all_labelled
 
     asked = read_questions(questions) if questions else None
     names = [path.stem if asked else suite_name(path) for path in paths]
     suites = {}
     for name, path in zip(names, paths, strict=True):
-        labelled = [case for case in labelled_cases(path, asked, text, sheet) if case.questions]
-        if not labelled:
-            raise InputError(f"{path} has no labelled case")
-        suites[name if names.count(name) == 1 else str(path)] = labelled
+        suites[name if names.count(name) == 1 else str(path)] = all_labelled(path, asked, text, sheet)
     return suites
 
 

@@ -44,6 +44,8 @@ def command(
     """Train a small specialist for your task on a frozen model."""
     from yeanay.adapt.specialist import FILE, read_ariadne, write_specialist
     from yeanay.files import replacing
+    from yeanay.question_files import read_questions
+    from yeanay.tables.labelled import all_labelled
 
     if (out / FILE).exists() and not overwrite:
         raise InputError(f"{out} already holds a specialist: add --replace, or choose another --out")
@@ -59,7 +61,7 @@ def command(
         from yeanay.train.specialist import base_for, split, train_specialists
 
     def read(path: Path) -> list[Case]:
-        return _read_cases(path, questions, text or [], sheet)
+        return all_labelled(path, read_questions(questions) if questions else None, text or [], sheet)
 
     plan = _recipe(recipe or ("ariadne" if on_laya else "tuned"), epochs, rate)
     training, held_out = (read(cases), read(validation)) if validation else split(read(cases))
@@ -77,16 +79,6 @@ def command(
     (display.print_json if as_json else _print_result)(result)
     if kept.progress.best_epoch == 0:
         typer.echo("No epoch lowered the validation loss, so the specialist changes only the temperatures.", err=True)
-
-
-def _read_cases(path: Path, questions: Path | None, text: list[str], sheet: str | None) -> list[Case]:
-    from yeanay.question_files import read_questions
-    from yeanay.tables.labelled import labelled_cases
-
-    found = labelled_cases(path, read_questions(questions) if questions else None, text, sheet)
-    if not (labelled := [case for case in found if case.questions]):
-        raise InputError(f"{path} has no labelled case")
-    return labelled
 
 
 def _recipe(name: str, epochs: int | None, rate: float | None) -> Recipe:

@@ -25,6 +25,15 @@ def labelled_cases(
     return read_cases(path)
 
 
+def all_labelled(
+    path: Path, questions: Mapping[str, Any] | None, text_columns: Sequence[str] = (), sheet: str | None = None
+) -> list[Case]:
+    """The cases that have a label; a file with none is refused."""
+    if not (cases := [case for case in labelled_cases(path, questions, text_columns, sheet) if case.questions]):
+        raise InputError(f"{path} has no labelled case")
+    return cases
+
+
 def table_cases(
     path: Path, questions: Mapping[str, Any], text_columns: Sequence[str] = (), sheet: str | None = None
 ) -> Iterator[Case]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -10,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from yeanay.errors import InputError
-from yeanay.files import sha256
+from yeanay.files import remove_drafts, sha256
 from yeanay.tables.answering import Answerer, Batch, Settings
 from yeanay.tables.cluster import answer_on_ray
 from yeanay.tables.journal import Journal
@@ -67,8 +66,7 @@ def run_file(
         for results in answer_on_ray(ray, answerer, batches) if ray else map(answerer.answer, batches):
             journal.add(results)
             show(done := done + len(results), table.length)
-        for draft in output.parent.glob(f".draft-????????-{glob.escape(output.name)}"):  # left by a kill
-            draft.unlink()
+        remove_drafts(output)
         write_table(output, table, added, _joined(table, journal, summary, stamp))
         journal.path.unlink()
     return summary

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 from collections.abc import Sequence
@@ -22,7 +21,7 @@ from yeanay.backends.decoder.network import ADAPTER_FILES, CONFIG_FILE, PATTERNS
 from yeanay.backends.pretrained import find_folder
 from yeanay.cases import Case
 from yeanay.errors import InputError, quote
-from yeanay.files import flush, replacing
+from yeanay.files import flush, json_sha256, replacing
 from yeanay.train.data import DataSettings, gather
 from yeanay.train.encoder import RECORD_FILE, RESUME_FILE
 from yeanay.train.loop import Settings, fit, processes, rank_and_count, report
@@ -88,7 +87,7 @@ def train(config: Config, folder: Path) -> Path:
         _check_fit(decoder, [*corpus.training, *held_out])
         network = Trainable(decoder, config.rank, config.alpha).to(device)
         inputs = [config.model_dump(), decoder.fingerprint, list(corpus.record["sha256"].values())]
-        identity = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+        identity = json_sha256(inputs)
         progress = fit(network, corpus.training, settings, held_out, out / RESUME_FILE, identity)
         if rank_and_count()[0] == 0:
             answers = answer(network, held_out, settings.chunk)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import platform
 from collections.abc import Sequence
@@ -18,7 +17,7 @@ from pydantic import Field
 from yeanay.backends.encoder.checkpoint import BUILT_IN, CONFIG_FILE, Checkpoint
 from yeanay.cases import Case
 from yeanay.errors import InputError
-from yeanay.files import replacing
+from yeanay.files import json_sha256, replacing
 from yeanay.probability import softmax, temperature_for
 from yeanay.train import deltas
 from yeanay.train.data import Corpus, DataSettings, gather
@@ -86,7 +85,7 @@ def train(config: Config, folder: Path) -> Path:
         record["models"] = [source.fingerprint for source in sources]
         # Paths are left out, so that a run resumes from any working folder.
         inputs = [record["config"], record["models"], list(corpus.record["sha256"].values())]
-        identity = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+        identity = json_sha256(inputs)
         held_out = [case for own in corpus.validation.values() for case in own]
         progress = fit(network, cases, settings, held_out, out / RESUME_FILE, identity)
         if rank_and_count()[0] == 0:
