@@ -56,6 +56,30 @@ def test_bad_input_exits_2_with_one_line(run_cli, arguments, cause):
     assert (done.stdout, done.stderr.count("\n")) == ("", 1)
 
 
+def test_a_fault_in_yaml_gets_one_line_with_the_cure(run_here, tmp_path):
+    (tmp_path / "q.yaml").write_text("# triage\nq: {type: noul, instructions: Is it late?}\n")
+    message = run_here("ask", TICKET, "--questions", tmp_path / "q.yaml", expect=2).err
+    assert ("line 2" in message, "quotes" in message, message.count("\n")) == (True, True, 1)
+
+
+def test_people_are_told_of_conflicts_and_see_levels_by_their_text(run_here, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "q.yaml").write_text("mood: {type: score, instructions: Mood, criteria: [calm, cross, livid]}")
+    (tmp_path / "in.csv").write_text("text,mood\nThanks,livid\nFix it,cross\nThanks,calm\n")
+    arguments = ("in.csv", "--questions", "q.yaml", "--model", "fast")
+    printed = run_here("learn", *arguments, "--profile", "p")
+    assert "mood in rows 2 and 4" in printed.err
+    assert "No examples yet for ['livid']" in printed.out
+    run_here("eval", *arguments, "--report", "r.html")
+    assert "<td>calm</td>" in (tmp_path / "r.html").read_text()
+
+
+def test_cases_replaces_no_file_of_another_kind(run_cli, tmp_path):
+    (tmp_path / "in.csv").write_text("text,team\na,sales\nb,billing\n")
+    (tmp_path / "r.yaml").write_text("name: s\ntasks: {t: {table: in.csv, state: [text], label: team, choice: [Team]}}")
+    assert "must end in" in run_cli("cases", "r.yaml", "--out", "other.csv", expect=2, cwd=tmp_path).stderr
+
+
 def test_models_and_bench_give_json(run_cli, fast):
     listed = {model["name"]: model for model in json.loads(run_cli("models", "--json").stdout)["models"]}
     assert "int8" in listed["fast"]["compiled"]

@@ -11,6 +11,7 @@ import pytest
 import yeanay
 from yeanay import InputError
 from yeanay.adapt.specialist import make_specialist, width_of, write_specialist
+from yeanay.models import located
 from yeanay.tables.answering import Settings
 from yeanay.tables.read import open_table
 from yeanay.tables.run import run_file
@@ -79,6 +80,34 @@ def test_a_column_named_after_a_question_is_kept_and_not_read(tmp_path):
     [row] = records(tmp_path / "out.csv")
     assert summary.read == ["text"]
     assert (row["Refund"], row["refund_predicted_abstained"]) == ("mine", "true")
+
+
+def test_an_output_fed_back_gives_the_answers_of_its_input(tmp_path):
+    source = table(tmp_path, ["text"], ["@shop refund me"], ["- where is it?"])
+    other = replace(SETTINGS, questions={"mood": QUESTIONS["mood"] | {"criteria": [0.5, 1.5]}})
+    run_file(source, tmp_path / "first.csv", other)
+    assert {row["mood"] for row in records(tmp_path / "first.csv")} <= {"0.5", "1.5"}
+    answers = []
+    for name in ("in.csv", "first.csv"):
+        assert run_file(tmp_path / name, tmp_path / f"{name}.csv", ONE_QUESTION).read == ["text"]
+        answers.append([row["refund_confidence"] for row in records(tmp_path / f"{name}.csv")])
+    assert answers[0] == answers[1]
+
+
+def test_an_output_that_cannot_be_written_is_named(tmp_path):
+    source = table(tmp_path, ["text"], [TEXTS[0]])
+    with pytest.raises(InputError, match=r"cannot write .*in\.csv.out\.csv"):
+        run_file(source, source / "out.csv", ONE_QUESTION)
+
+
+def test_a_folder_is_named_by_its_whole_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "fast").mkdir()
+    assert [located(name) for name in ("fast", "laya:fast", "laya:a/b")] == [
+        "fast",
+        f"laya:{tmp_path}/fast",
+        "laya:a/b",
+    ]
 
 
 def test_nothing_is_overwritten_unasked_and_the_input_never(tmp_path):

@@ -1,6 +1,7 @@
 import csv
 import datetime
 import json
+import zipfile
 from decimal import Decimal
 
 import openpyxl
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from yeanay import InputError, LimitError
-from yeanay.tables.labelled import labelled_cases
+from yeanay.tables.labelled import all_labelled
 from yeanay.tables.read import open_table
 from yeanay.tables.states import state_columns, state_of
 from yeanay.tables.write import check_fit, write_table
@@ -84,12 +85,52 @@ def test_csv_as_people_save_it(tmp_path, content, text):
         ("in.jsonl", "id,text\n1,a", [], "no row can be read"),
         ("in.xlsx", "id,text", [], "as xlsx"),
         ("in.parquet", "id,text", [], "as parquet"),
+        ("in.csv", "text\nmy café\n".encode("cp1252"), [], "near 'text.nmy caf"),
+        ("in.csv", "id,kind,body\n1,,a\n2,text,b\n3,mail,c", ["text"], "no column 'text'"),
+        ("in.csv", "a,b,c,d,e,f,g,message\n1,2,3,4,5,6,7,8", ["text"], "'g', 'message'"),
+        ("in.csv", "Survey,\nid,text\n1,\n2,\n3,a\n4,", [], "row 1 .* --text"),
+        ("in.csv", "#,text,\n1,a,x\n2,b,y", [], "row 1 .* --text"),
         ("in.xls", "", [], "must end in"),
     ],
 )
 def test_a_refusal_names_its_cause(tmp_path, name, content, text, cause):
     with pytest.raises(InputError, match=cause):
         open_table(saved(tmp_path, content, name), text)
+
+
+@pytest.mark.parametrize("title", ["Text", ",Tickets"])
+def test_a_title_is_not_the_header_whatever_its_name_or_place(tmp_path, title):
+    table = open_table(saved(tmp_path, f'{title}\nid,text\n007,"Hi, café"\n2,b\n'), ["text"])
+    assert (values(table), table.left_out) == (CLEAN, ["what is above the header in row 2"])
+
+
+def test_decimal_commas_do_not_win_over_semicolons(tmp_path):
+    assert values(open_table(saved(tmp_path, "id;text;price, EUR\n1;a;1,5\n"))) == [["1", "a", "1,5"]]
+
+
+@pytest.mark.parametrize("data", [[["Tickets"], ["id", "text"], *CLEAN], [["text"], *[["a"]] * 20]])
+def test_a_side_table_is_not_read_in_place_of_the_main_one(tmp_path, data):
+    source = workbook(tmp_path, data=data, codes=[["code", "name"], [1, "a"]])
+    with pytest.raises(InputError, match="'data', 'codes' each"):
+        open_table(source)
+    assert open_table(source, ["text"]).left_out[-1] == "sheet 'codes'"
+
+
+def test_what_a_library_cannot_read_is_refused(tmp_path):
+    with zipfile.ZipFile(workbook(tmp_path, data=CLEAN)) as good, zipfile.ZipFile(tmp_path / "odd.xlsx", "w") as odd:
+        for name in good.namelist():
+            odd.writestr(name, good.read(name).replace(b"<fill>", b"<fill/><fill>"))
+    parquet.write_table(arrow.table({"at": arrow.array([2**55], arrow.timestamp("ms"))}), tmp_path / "odd.parquet")
+    for ending in ("xlsx", "parquet"):
+        with pytest.raises(InputError, match=f"as {ending}"):
+            open_table(tmp_path / f"odd.{ending}")
+
+
+def test_floats_keep_their_digits_and_json_stays_json(tmp_path):
+    columns = {"sum": [0.1 + 0.2], "short": arrow.array([0.1], arrow.float32()), "gaps": [[float("nan"), 1e999]]}
+    parquet.write_table(arrow.table(columns), source := tmp_path / "in.parquet")
+    assert values(open_table(copied(source, "out.xlsx")))[0][:2] == [0.1 + 0.2, 0.1]
+    assert json.loads(copied(source, "out.jsonl").read_text())["gaps"] == [None, "inf"]
 
 
 def test_a_single_column_needs_no_quotes(tmp_path):
@@ -204,13 +245,29 @@ def test_layout_does_not_change_the_state(tmp_path):
         assert list(state.items()) == [("body", "There"), ("n", "3"), ("subject", "Hi")]
 
 
+@pytest.mark.parametrize(
+    ("levels", "label", "index"),
+    [
+        (["1 star", "2 stars", "3 stars"], "1", 0),
+        (["1 star", "2 stars", "3 stars"], "2 Stars", 1),
+        ([1.0, 1.5, 2.0], "1.0", 0),
+        ([-1, 0, 1], "-1.0", 0),
+        (["0-1 days", "2-5 days", "6 or more"], "2", 2),
+        (["- bad", "+ good"], "'+ good", 1),
+    ],
+)
+def test_a_number_is_an_index_only_where_the_levels_are_not_numbered(tmp_path, levels, label, index):
+    [case] = all_labelled(saved(tmp_path, f"text,q\na,{label}"), {"q": {"type": "score", "criteria": levels}})
+    assert case.labels == (index,)
+
+
 def test_labels_are_read_as_typed_and_never_reach_the_state(tmp_path):
     content = "Text,TEAM,Is Urgent,stars,team_predicted\na, Sales ,yes,1,x\nb,,,,x\nc,,0.0,3.0,x\n"
-    cases = list(labelled_cases(saved(tmp_path, content), QUESTIONS))
+    cases = list(all_labelled(saved(tmp_path, content), QUESTIONS))
     assert [(case.id, case.state, case.labels) for case in cases] == [("2", "a", (1, 1, 0)), ("4", "c", (0, 2))]
     assert cases[0].record["labels"] == {"team": "sales", "is_urgent": True, "stars": 0}
     as_cases = saved(tmp_path, "\n".join(json.dumps(case.record) for case in cases), "cases.jsonl")
-    assert [case.targets for case in labelled_cases(as_cases, None)] == [case.targets for case in cases]
+    assert [case.targets for case in all_labelled(as_cases, None)] == [case.targets for case in cases]
 
 
 @pytest.mark.parametrize(
@@ -218,6 +275,7 @@ def test_labels_are_read_as_typed_and_never_reach_the_state(tmp_path):
     [
         ("text,team\na,sales\nb,legal", QUESTIONS, [], "row 3.*'legal'"),
         ("text,stars\na,0", QUESTIONS, [], "row 2.*'0'"),
+        ("text,q\na,meh", {"q": {"type": "score", "criteria": ["bad", "good"]}}, [], "one of 'bad', 'good'"),
         ("text,team\n,sales", QUESTIONS, [], "row 2.*nothing in 'text'"),
         ("text,label\na,sales", QUESTIONS, [], "no column 'team'"),
         ("text,team\na,sales", QUESTIONS, ["text", "team"], "holds labels"),
@@ -226,4 +284,4 @@ def test_labels_are_read_as_typed_and_never_reach_the_state(tmp_path):
 )
 def test_bad_labels_are_refused(tmp_path, content, questions, text, cause):
     with pytest.raises(InputError, match=cause):
-        list(labelled_cases(saved(tmp_path, content), questions, text))
+        list(all_labelled(saved(tmp_path, content), questions, text))

@@ -15,7 +15,7 @@ from typing import IO, Any
 from yeanay.content import check_state
 from yeanay.errors import InputError, quote
 from yeanay.files import replacing
-from yeanay.questions import Question, parse_questions
+from yeanay.questions import Question, label_key, parse_questions
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
 
@@ -31,6 +31,12 @@ class Case:
     labels: tuple[int, ...]  # for each question, the index of the right option
     targets: tuple[tuple[float, ...], ...]  # for each question, its soft label, or else the hard one as a distribution
     record: dict[str, Any]  # the line as it was read
+
+
+def option_name(question: Question, key: str) -> str:
+    """An option as people know it: for a score, that is the level's text and not its index."""
+    level = question.descriptions[int(key)] if question.type == "score" else key
+    return key if isinstance(level, (dict, list)) else label_key(level)
 
 
 def suite_name(path: Path) -> str:
@@ -52,6 +58,10 @@ def read_cases(path: Path) -> Iterator[Case]:
                     yield parse_case(json.loads(line), str(number))
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from error
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {number}: cases are one JSON object a line, not {quote(error.doc)} ({error.msg})"
+        ) from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}, line {number}: {error}") from error
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:

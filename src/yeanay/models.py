@@ -65,6 +65,16 @@ def sources(model: str | os.PathLike[str]) -> dict[str, Path | str]:
     )
 
 
+def located(model: str) -> str:
+    """A model's name as it holds in any working folder."""
+    if model == "auto" or model in DESCRIPTIONS:
+        return model
+    if isinstance(source := next(iter(sources(model).values())), Path):
+        return str(Path(model).resolve())
+    kind, _, name = source.partition(":")
+    return f"{kind}:{Path(name).resolve()}" if Path(name).is_dir() else model
+
+
 class Models:
     """An engine's back ends by name. Each loads once, when first needed."""
 

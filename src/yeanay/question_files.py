@@ -44,7 +44,10 @@ def read_questions(path: Path) -> dict[str, Any]:
         else:
             content = yaml.load(data, _TextLoader)
     except (OSError, ValueError, yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"cannot read the questions in {path}: {error}") from error
+        cause = str(error)
+        if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+            cause = f"line {error.problem_mark.line + 1}: {error.problem}; text that holds ':' or '?' may need quotes"
+        raise InputError(f"cannot read the questions in {path}: {cause}") from error
     if not isinstance(content, dict) or not content:
         raise InputError(f"{path} must hold an object of name → question, not {quote(content)}")
     inner = content.get("questions")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from yeanay.cli import display, options, teaching
+from yeanay.cli import options, teaching
 
 
 def command(
@@ -25,9 +25,5 @@ def command(
     from yeanay.engine import Engine
 
     step = partial(Engine.calibrate, target_accuracy=target_accuracy)
-    reports = teaching.teach(step, examples, profile, questions, text, sheet, model=model, threads=threads)
-    if as_json:
-        display.print_json(reports)
-    else:
-        for report in reports:
-            typer.echo(display.printable(f"{report['question']}: {report['message']}"))
+    describe = None if as_json else lambda _, report: report["message"]
+    teaching.teach(step, describe, examples, profile, questions, text, sheet, model=model, threads=threads)

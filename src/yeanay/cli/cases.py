@@ -21,6 +21,8 @@ def command(
     plan, folder = read_recipe(recipe), data or recipe.parent
     if out.resolve() in {recipe.resolve(), *((folder / task.table).resolve() for task in plan.tasks.values())}:
         raise InputError(f"--out {out} would overwrite an input")
+    if not out.name.lower().endswith((".jsonl", ".jsonl.gz", ".jsonl.xz")):
+        raise InputError(f"--out must end in .jsonl, .jsonl.gz or .jsonl.xz, not {out.name}")
     records = []
     for name, cases, fates in make_cases(plan, folder):
         records += cases

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-import typer
-
-from yeanay.cli import display, options, teaching
+from yeanay.cli import options, teaching
 from yeanay.errors import quote
 
 
@@ -23,20 +21,18 @@ def command(
     """Learn from labelled examples, and add them to a profile."""
     from yeanay.engine import Engine
 
-    reports = teaching.teach(Engine.learn, examples, profile, questions, text, sheet, model=model, threads=threads)
-    if as_json:
-        display.print_json(reports)
-    else:
-        for report in reports:
-            typer.echo(display.printable(_summary(report)))
+    describe = None if as_json else _summary
+    teaching.teach(Engine.learn, describe, examples, profile, questions, text, sheet, model=model, threads=threads)
 
 
-def _summary(report: dict[str, Any]) -> str:
-    line = f"{report['question']}: {report['examples']:,} examples."
+def _summary(question: Any, report: dict[str, Any]) -> str:
+    from yeanay.cases import option_name
+
+    line = f"{report['examples']:,} examples."
     if report["held_out_accuracy"] is not None:
         line += f" About {report['held_out_accuracy']:.0%} right when left out."
-    if report["options_without_examples"]:
-        line += f" No examples yet for {quote(report['options_without_examples'])}."
+    if untaught := [option_name(question, key) for key in report["options_without_examples"]]:
+        line += f" No examples yet for {quote(untaught)}."
     if "calibration" in report:
         line += " " + (report["calibration"] or {"message": "No calibration rows are left: calibrate anew."})["message"]
     return line

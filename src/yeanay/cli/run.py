@@ -35,7 +35,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Answer questions for every row of a file. If it is interrupted, the same command resumes it."""
-    from yeanay.models import DESCRIPTIONS
+    from yeanay.models import located
     from yeanay.question_files import read_questions
     from yeanay.tables.answering import Settings
     from yeanay.tables.run import run_file
@@ -43,9 +43,9 @@ def command(
     if (questions is None) == (preset is None):
         raise InputError("give one of --questions FILE and --preset NAME")
     asked = read_questions(questions) if questions else yeanay.preset(preset or "")
-    kind, colon, name = model.partition(":") if model.startswith(("laya:", "decoder:")) else ("", "", model)
-    model = model if model in ("auto", *DESCRIPTIONS) else f"{kind}{colon}{_located(name)}"
-    settings = Settings(asked, model, _located(profile), _located(specialist), precision, min_confidence, threads)
+    # Whole paths, since Ray's workers start elsewhere.
+    folders = [str(Path(folder).resolve()) if folder else None for folder in (profile, specialist)]
+    settings = Settings(asked, located(model), folders[0], folders[1], precision, min_confidence, threads)
     bar = display.progress()
 
     def show(done: int, total: int) -> None:
@@ -68,11 +68,7 @@ def command(
     if as_json:
         return display.print_json(asdict(summary))
     resumed = f" ({summary.resumed:,} resumed)" if summary.resumed else ""
-    lines = [f"Wrote {summary.rows:,} rows{resumed} to {out}", f"Read: {', '.join(summary.read)}"]
-    lines.append(f"Added: {', '.join(summary.added)}")
-    typer.echo("\n".join(map(display.printable, lines)))
-
-
-def _located(name: Path | str | None) -> str | None:
-    """A folder by its whole path, since Ray's workers start elsewhere."""
-    return None if name is None else str(Path(name).resolve() if Path(name).is_dir() else name)
+    typer.echo(display.printable(f"Wrote {summary.rows:,} rows{resumed} to {out}"))
+    for title, parts in {"Read": summary.read, "Added": summary.added, "Left out": summary.left_out}.items():
+        if parts:
+            typer.echo(display.printable(f"{title}: {', '.join(parts)}"))

@@ -10,10 +10,10 @@ import typer
 
 import yeanay
 from yeanay.cli import display
-from yeanay.errors import InputError
 
 if TYPE_CHECKING:
     from yeanay.engine import Engine
+    from yeanay.questions import Question
 
 Examples = Annotated[Path, typer.Argument(help="Cases, or a table with --questions and a column for each question.")]
 ProfileFolder = Annotated[Path, typer.Option("--profile", help="The profile's folder; it is made if need be.")]
@@ -21,24 +21,33 @@ ProfileFolder = Annotated[Path, typer.Option("--profile", help="The profile's fo
 
 def teach(
     step: Callable[[Engine, str, Any, list[Any]], Any],
+    describe: Callable[[Question, Any], str] | None,
     examples: Path,
     profile: Path,
     questions: Path | None,
     text: list[str] | None,
     sheet: str | None,
     **settings: Any,
-) -> list[dict[str, Any]]:
-    """Run `step` for each question in the file, save the profile once all have passed, and return the reports."""
+) -> None:
+    """Run `step` for each question in the file, save the profile once all have passed, and print each report.
+
+    Without `describe`, the reports are printed as JSON.
+    """
     from yeanay.adapt.profile import lesson_key
     from yeanay.question_files import read_questions
-    from yeanay.tables.labelled import labelled_cases
+    from yeanay.tables.labelled import all_labelled
 
     found: dict[Any, tuple[Any, list[Any]]] = {}
-    for case in labelled_cases(examples, read_questions(questions) if questions else None, text or [], sheet):
+    seen: dict[Any, tuple[str, int]] = {}
+    clashes = []
+    for case in all_labelled(examples, read_questions(questions) if questions else None, text or [], sheet):
         for question, label in zip(case.questions, case.labels, strict=True):
             found.setdefault(lesson_key(question), (question, []))[1].append((case.state, question.label_at(label)))
-    if not found:
-        raise InputError(f"{examples} holds no labelled examples")
+            row, first = seen.setdefault((lesson_key(question), repr(case.state)), (case.id, label))
+            clashes += [f"{question.name} in rows {row} and {case.id}"] if first != label else []
+    if clashes:
+        note = f"A repeated text keeps its last label. Conflicts: {len(clashes):,}; the first is {clashes[0]}"
+        typer.echo(display.printable(note), err=True)
     engine = yeanay.load(profile=profile if profile.exists() else None, **settings)
     with display.progress() as bar:
         reports = [
@@ -46,4 +55,7 @@ def teach(
             for question, pairs in bar.track(found.values(), description="Reading the examples")
         ]
     engine.save(profile)
-    return reports
+    if describe is None:
+        return display.print_json(reports)
+    for (question, _), report in zip(found.values(), reports, strict=True):
+        typer.echo(display.printable(f"{question.name}: {describe(question, report)}"))

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 
+from yeanay.cases import option_name
 from yeanay.evaluate.metrics import by_question, confidence_bin, confusion, grouped
 from yeanay.evaluate.outcomes import Outcome
 from yeanay.evaluate.summary import Rows, result_tables
@@ -115,18 +116,20 @@ def _chart(parent: Element, title: str, across: str, lines: Sequence[Sequence[Po
 
 
 def _matrix(parent: Element, name: str, outcomes: Sequence[Outcome]) -> None:
-    counts = confusion(outcomes)
+    counts, question = confusion(outcomes), outcomes[0].question
+    alike = all(o.question.descriptions == question.descriptions for o in outcomes)
     totals = {key: len(group) for key, group in grouped(outcomes, lambda o: o.question.keys[o.label]).items()}
     keys = sorted({key for pair in counts for key in pair if key is not None}, key=lambda k: k.zfill(4 * k.isdigit()))
+    shown = {None: "failed"} | {key: option_name(question, key) if alike else key for key in keys}
     _add(parent, "h3", f"Confusion: {name}")
     if len(keys) > _MATRIX_LABELS:
         _add(parent, "p", f"The commonest confusions among {len(keys)} labels.")
-        pairs = [[label, given or "failed", str(n)] for (label, given), n in counts.most_common() if label != given]
+        pairs = [[shown[label], shown[given], str(n)] for (label, given), n in counts.most_common() if label != given]
         _table(parent, [["label", "answer", "count"], *pairs[:_MATRIX_LABELS]], "text")
         return
     answers = [*keys, *{given for _, given in counts if given is None}]
-    rows = [[label, *(str(counts[label, given] or "") for given in answers)] for label in keys]
-    table = _table(parent, [["label ↓ answer →", *(given or "failed" for given in answers)], *rows], "matrix")
+    rows = [[shown[label], *(str(counts[label, given] or "") for given in answers)] for label in keys]
+    table = _table(parent, [["label ↓ answer →", *(shown[given] for given in answers)], *rows], "matrix")
     for label, line in zip(keys, table[1:], strict=True):
         for given, cell in zip(answers, line[1:], strict=True):
             if count := counts[label, given]:
@@ -139,7 +142,7 @@ def _mistakes(parent: Element, outcomes: Sequence[Outcome]) -> None:
     _add(parent, "h3", f"The most confident mistakes ({len(wrong[:_MISTAKES])} of {len(wrong):,})")
     rows = [["case", "question", "label", "answer", "confidence", "state"]]
     for o in wrong[:_MISTAKES]:
-        state, keys = as_text(o.case.state), o.question.keys
+        state, keys = as_text(o.case.state), [option_name(o.question, key) for key in o.question.keys]
         state = state if len(state) <= _STATE_CHARACTERS else state[:_STATE_CHARACTERS] + " …"
         answer = o.failure if o.given is None else keys[o.given]
         rows.append([o.case.id, o.question.name, keys[o.label], answer, f"{o.confidence:.1%}", state])

@@ -10,6 +10,7 @@ import yeanay
 from yeanay.adapt.profile import FILE as PROFILE_FILE
 from yeanay.answers import Answer, best_key
 from yeanay.backends.base import Job
+from yeanay.cases import option_name
 from yeanay.errors import InputError
 from yeanay.files import sha256
 from yeanay.questions import Question, parse_questions
@@ -71,8 +72,7 @@ class Answerer:
 
     def _values(self, question: Question, answer: Answer) -> list[Any]:
         key = best_key(answer)
-        level = answer.get("legend", {}).get(key)
-        label = key == "true" if question.type == "noul" else str(level) if isinstance(level, (str, int)) else key
+        label = key == "true" if question.type == "noul" else option_name(question, key)
         values = {"": label, "_confidence": answer["answer_confidence"], "_score": answer.get("score")}
         return [values.get(ending, answer.get("abstained", False)) for ending in self.endings(question)]
 

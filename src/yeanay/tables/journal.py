@@ -26,12 +26,16 @@ class Journal:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other runs off this output."""
-        lock = FileLock(self.path.with_name(f".{self.path.name}.lock"), timeout=0)
+        lock, output = FileLock(self.path.with_name(f".{self.path.name}.lock"), timeout=0), self.path.with_suffix("")
         try:
-            with lock:
-                yield
+            held = lock.acquire()
         except Timeout:
-            raise InputError(f"another run is writing {self.path.with_suffix('')}") from None
+            raise InputError(f"another run is writing {output}") from None
+        except OSError as error:
+            raise InputError(f"cannot write {output}: {error.strerror}") from error
+        try:
+            with held:
+                yield
         finally:
             if not self.path.exists():
                 Path(lock.lock_file).unlink(missing_ok=True)

@@ -2,34 +2,31 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from yeanay.cases import Case, read_cases
+from yeanay.cases import Case, option_name, read_cases
 from yeanay.errors import InputError, quote
 from yeanay.questions import Question, parse_questions
 from yeanay.tables.read import FORMATS, open_table
-from yeanay.tables.rows import as_text, is_empty
-from yeanay.tables.states import state_columns, state_of
+from yeanay.tables.rows import is_empty, listed
+from yeanay.tables.states import cell_text, state_columns, state_of
 
-
-def labelled_cases(
-    path: Path, questions: Mapping[str, Any] | None, text_columns: Sequence[str] = (), sheet: str | None = None
-) -> Iterator[Case]:
-    """Read a case file, or with `questions` a table."""
-    if questions is not None:
-        return table_cases(path, questions, text_columns, sheet)
-    if text_columns or FORMATS.get(path.suffix.lower(), "jsonl") != "jsonl":
-        raise InputError(f"to read {path} as a table, give its questions with --questions FILE")
-    return read_cases(path)
+_NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
 
 
 def all_labelled(
     path: Path, questions: Mapping[str, Any] | None, text_columns: Sequence[str] = (), sheet: str | None = None
 ) -> list[Case]:
-    """The cases that have a label; a file with none is refused."""
-    if not (cases := [case for case in labelled_cases(path, questions, text_columns, sheet) if case.questions]):
+    """The cases that have a label, from a case file or with `questions` a table. A file with none is refused."""
+    if questions is None and (text_columns or FORMATS.get(path.suffix.lower(), "jsonl") != "jsonl"):
+        raise InputError(f"to read {path} as a table, give its questions with --questions FILE")
+    found = read_cases(path) if questions is None else table_cases(path, questions, text_columns, sheet)
+    if not (cases := [case for case in found if case.questions]):
         raise InputError(f"{path} has no labelled case")
     return cases
 
@@ -38,7 +35,7 @@ def table_cases(
     path: Path, questions: Mapping[str, Any], text_columns: Sequence[str] = (), sheet: str | None = None
 ) -> Iterator[Case]:
     """A case for each row that has a label. A question with no column of its name is left out."""
-    parsed, text_columns = parse_questions(questions), text_columns or ()
+    parsed = parse_questions(questions)
     table = open_table(path, text_columns, list(questions), sheet)
     labelled = {question: key for question in parsed if (key := table.find(question.name)) is not None}
     if not labelled and "labels" in table.columns:
@@ -54,7 +51,7 @@ def table_cases(
             continue
         try:
             state = state_of(row, columns)
-            labels = {question: _option(question, value) for question, value in cells.items()}
+            labels = {question: _option(question, cell_text(value)) for question, value in cells.items()}
         except InputError as error:
             raise InputError(f"{path}, row {row.number}: {error}") from error
         record = {
@@ -67,13 +64,21 @@ def table_cases(
         yield Case(str(row.number), "", state, tuple(labels), tuple(labels.values()), targets, record)
 
 
-def _option(question: Question, value: Any) -> int:
-    label = as_text(value).strip()
-    if label not in question.keys and label.removesuffix(".0").isdigit():
-        label = label.removesuffix(".0")  # a data frame writes whole numbers so in a column with gaps
-    levels = [as_text(level).strip() for level in question.descriptions] if question.type == "score" else []
-    if label in levels:
-        return levels.index(label)
-    if levels and all(level.isdigit() for level in levels):  # on a scale from 1 to 5, a number is no index
-        raise InputError(f"question {quote(question.name)}: label {quote(label)} is not one of {quote(levels)}")
-    return question.index_of(label)
+def _option(question: Question, label: str) -> int:
+    names = [option_name(question, key).strip() for key in question.keys]
+    if label in names:
+        return names.index(label)
+    with suppress(ValueError):
+        if not _NUMBER.fullmatch(label):
+            return question.index_of(label)
+        if question.type == "score" and (numbers := _scale(names)):  # on a scale from 1 to 5, a number is no index
+            return numbers.index(float(label))
+        return question.index_of(label.removesuffix(".0"))  # a data frame writes whole numbers so in a column with gaps
+    raise InputError(f"question {quote(question.name)}: label {quote(label)} is not one of {listed(names)}")
+
+
+def _scale(levels: list[str]) -> list[float]:
+    """The levels' own numbers, if they are numbers or are numbered in steps of one, as in "1 star" and "2 stars"."""
+    numbers = [float(found[0]) for level in levels if (found := _NUMBER.match(level))]
+    counted = {after - before for before, after in pairwise(numbers)} in ({1}, {-1})
+    return numbers if len(numbers) == len(levels) and (counted or all(map(_NUMBER.fullmatch, levels))) else []

@@ -15,19 +15,14 @@ from typing import Any
 from yeanay import limits
 from yeanay.content import check_content
 from yeanay.errors import InputError, needs_extra, quote
-from yeanay.tables.grids import Rows, Wanted, open_delimited, open_workbook
-from yeanay.tables.rows import SHEET_COLUMNS, Key, Row, Table, as_text, is_empty, kind_of
+from yeanay.tables.delimited import open_delimited
+from yeanay.tables.header import Wanted
+from yeanay.tables.rows import SHEET_COLUMNS, Key, Row, Rows, Table, as_text, is_empty, kind_of
+from yeanay.tables.workbook import open_workbook
 
-FORMATS = {
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".parquet": "parquet",
-    ".xlsx": "xlsx",
-}
+FORMATS = {f".{kind}": kind for kind in ("csv", "tsv", "jsonl", "parquet", "xlsx")} | {".ndjson": "jsonl"}
 UNREAD_LINE = "yeanay_line"  # the column that keeps a line which is not JSON
-_DAMAGE = (OSError, EOFError, ValueError, KeyError, SyntaxError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (OSError, EOFError, ValueError, LookupError, OverflowError, SyntaxError, zipfile.BadZipFile, zlib.error)
 
 
 def format_of(path: Path) -> str:
@@ -44,7 +39,7 @@ def open_table(path: Path, text: Sequence[str] = (), labels: Sequence[str] = (),
     """
     kind = format_of(path)
     if not path.is_file():
-        raise InputError(f"{path} is not a file")
+        raise InputError(f"{path} is not a plain file" if path.exists() else f"there is no file {path}")
     if sheet is not None and kind != "xlsx":
         raise InputError(f"{path} has no sheets: leave out --sheet")
     try:
@@ -53,16 +48,22 @@ def open_table(path: Path, text: Sequence[str] = (), labels: Sequence[str] = (),
         if kind == "parquet":
             return _survey(path, dict(enumerate(open_parquet(path).schema_arrow.names)), partial(_parquet_rows, path))
         wanted = Wanted(tuple(text), tuple(labels))
-        return _survey(path, *(open_workbook(path, wanted, sheet) if kind == "xlsx" else open_delimited(path, wanted)))
+        grid, rows, sheets = (
+            open_workbook(path, wanted, sheet) if kind == "xlsx" else (*open_delimited(path, wanted), [])
+        )
+        left_out = [f"what is above the header in row {grid.header.number}"] if grid.titles else []
+        names = {key: as_text(value) for key, value in grid.header.cells.items() if not is_empty(value)}
+        return _survey(path, names, rows, *left_out, *(f"sheet {quote(title)}" for title in sheets))
     except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8 (in Excel, 'CSV UTF-8')") from error
+        near = quote(error.object[max(0, error.start - 20) : error.end + 20].decode(errors="replace"))
+        raise InputError(f"{path} is not UTF-8 near {near}: save it as UTF-8 (in Excel, 'CSV UTF-8')") from error
     except InputError as error:
         raise type(error)(f"{path}: {error}") from error
     except _DAMAGE as error:
         raise InputError(f"cannot read {path} as {kind}: {error}") from error
 
 
-def _survey(path: Path, named: dict[Key, str], rows: Rows) -> Table:
+def _survey(path: Path, named: dict[Key, str], rows: Rows, *left_out: str) -> Table:
     kinds: dict[Key, set[type]] = defaultdict(set)
     columns, length, longest, sound, fault = dict(named), 0, 0, False, ""
     for row in rows():
@@ -80,7 +81,9 @@ def _survey(path: Path, named: dict[Key, str], rows: Rows) -> Table:
         raise InputError(f"no row can be read; {fault}")
     if not columns:
         raise InputError("it is empty")
-    return Table(path, dict(sorted(columns.items())) if named else columns, kinds, length, longest, rows)
+    return Table(
+        path, dict(sorted(columns.items())) if named else columns, kinds, length, longest, rows, list(left_out)
+    )
 
 
 def _json_rows(path: Path) -> Iterator[Row]:
@@ -120,5 +123,7 @@ def _parquet_rows(path: Path) -> Iterator[Row]:
         for batch in file.iter_batches(1_024, use_threads=False):
             # Python's times stop at microseconds.
             columns = [c.cast("string") if getattr(c.type, "unit", "") == "ns" else c for c in batch.columns]
+            # Widened directly, a float32's 0.1 would become 0.10000000149.
+            columns = [c.cast("string").cast("double") if str(c.type) == "float" else c for c in columns]
             for cells in zip(*(column.to_pylist() for column in columns), strict=True):
                 yield Row(number := number + 1, dict(enumerate(cells)))

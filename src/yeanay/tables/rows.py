@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -14,6 +14,7 @@ from yeanay.errors import InputError, quote
 
 Key = int | str  # a column's position, or in JSON Lines its name
 SHEET_COLUMNS = 16_384
+_NAMES_SHOWN = 100
 
 
 @dataclass(slots=True)
@@ -26,6 +27,14 @@ class Row:
     line: str = ""  # JSON Lines: the object's own text
     formats: dict[Key, str] = field(default_factory=dict)  # xlsx: number formats
 
+    @property
+    def width(self) -> int:
+        """How many cells are not empty."""
+        return sum(not is_empty(value) for value in self.cells.values())
+
+
+Rows = Callable[[], Iterator[Row]]
+
 
 @dataclass(frozen=True)
 class Table:
@@ -36,7 +45,8 @@ class Table:
     kinds: dict[Key, set[type]]  # the types of the values in each column
     length: int
     longest_cell: int
-    rows: Callable[[], Iterator[Row]]
+    rows: Rows
+    left_out: list[str]  # in words, the parts of the file that are not this table
 
     def find(self, name: str) -> Key | None:
         """The column of that name, if any. Letter case, spaces and underscores count only between rivals."""
@@ -50,6 +60,12 @@ class Table:
 def fold(name: str) -> str:
     """A column's name as it is matched."""
     return "".join(name.casefold().replace("_", " ").split())
+
+
+def listed(names: Iterable[Any]) -> str:
+    """Names to choose from, for a message."""
+    shown = [quote(as_text(name)) for name in names]
+    return ", ".join(shown[:_NAMES_SHOWN]) + ", …" * (len(shown) > _NAMES_SHOWN)
 
 
 def is_empty(value: Any) -> bool:
@@ -70,11 +86,9 @@ def as_text(value: Any) -> str:
 
 def as_json(value: Any) -> str:
     """A cell or a row as JSON; what JSON has no type for becomes text."""
-    return json.dumps(value, ensure_ascii=False, default=_json_value)
-
-
-def _json_value(value: Any) -> Any:
-    return float(value) if kind_of(value) is float else as_text(value)
+    return json.dumps(
+        value, ensure_ascii=False, default=lambda odd: float(odd) if kind_of(odd) is float else as_text(odd)
+    )
 
 
 def kind_of(value: Any) -> type:

@@ -29,6 +29,7 @@ class Summary:
     rows: int
     read: list[str]  # the columns that made the state
     added: list[str]
+    left_out: list[str]  # titles and other sheets
     resumed: int = 0  # rows that an earlier run had answered
     failed: int = 0
     first_failure: str = ""
@@ -49,9 +50,9 @@ def run_file(
     format_of(output)
     if output.is_dir() or (output.exists() and source.exists() and output.samefile(source)):
         raise InputError(f"--out is {'a folder' if output.is_dir() else 'the input'}: give a new file's name")
-    journal, stamp = Journal(output), _stamp(source)
     if output.exists() and not overwrite:
         raise InputError(f"{output} exists: give another name, or replace it with --overwrite")
+    journal, stamp = Journal(output), _stamp(source)
     table = open_table(source, text, sheet=sheet)
     answerer = Answerer(settings)
     columns, added = state_columns(table, answerer.questions, text), _new_columns(table, answerer)
@@ -60,7 +61,7 @@ def run_file(
     identity |= answerer.identity() | {"version": version("yeanay")}
     with journal.locked():
         done = journal.resume(identity, overwrite)
-        summary = Summary(table.length, list(columns.values()), list(added), done)
+        summary = Summary(table.length, list(columns.values()), list(added), table.left_out, done)
         show(done, table.length)
         batches = _batches(table, columns, done)
         for results in answer_on_ray(ray, answerer, batches) if ray else map(answerer.answer, batches):

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from yeanay.content import check_state
 from yeanay.errors import InputError, quote
 from yeanay.questions import Question
 from yeanay.tables.read import UNREAD_LINE
-from yeanay.tables.rows import Key, Row, Table, as_json, as_text, fold, is_empty, unique_names
+from yeanay.tables.rows import Key, Row, Table, as_json, as_text, fold, is_empty, listed, unique_names
 
 ERROR_COLUMN = "yeanay_error"
 RENAMED = "_predicted"  # added to a question's name where the input has that column already
@@ -28,14 +30,15 @@ def state_columns(table: Table, questions: Sequence[Question], text: Sequence[st
         columns = {}
         for name in text:
             if (key := table.find(name)) is None:
-                raise InputError(f"{table.path} has no column {quote(name)}; it has {quote([*table.columns.values()])}")
+                raise InputError(f"{table.path} has no column {quote(name)}; it has {listed(table.columns.values())}")
             columns[key] = name
         return columns
-    ours = {ERROR_COLUMN, UNREAD_LINE, *(question.name + end for question in questions for end in _ANSWER_ENDINGS)}
-    ours = {fold(name.replace(RENAMED, "")) for name in ours}
-    names = {
-        k: name.strip().lower() for k, name in table.columns.items() if fold(name.replace(RENAMED, "")) not in ours
-    }
+    folded = {key: fold(name.replace(RENAMED, "")) for key, name in table.columns.items()}
+    stems = [fold(question.name.replace(RENAMED, "")) for question in questions]
+    if fold(ERROR_COLUMN) in folded.values():  # an earlier run's output, perhaps for other questions
+        stems += [name for name, after in pairwise(folded.values()) if after == f"{name}confidence"]
+    ours = {fold(ERROR_COLUMN), fold(UNREAD_LINE), *(stem + fold(end) for stem in stems for end in _ANSWER_ENDINGS)}
+    names = {key: name.strip().lower() for key, name in table.columns.items() if folded[key] not in ours}
     if not names:
         raise InputError(f"every column of {table.path} is named after a question: name the one to read with --text")
     # A column with no name is a data frame's index, or the spill of a ragged row.
@@ -57,4 +60,9 @@ def state_of(row: Row, columns: dict[Key, str]) -> Any:
 
 def _content(value: Any) -> Any:
     """Plain values become text, so that a table gets the same answers in every format."""
-    return json.loads(as_json(value)) if isinstance(value, (dict, list)) else as_text(value).strip()
+    return json.loads(as_json(value)) if isinstance(value, (dict, list)) else cell_text(value)
+
+
+def cell_text(value: Any) -> str:
+    """A cell as it was meant: without the apostrophe that keeps a spreadsheet from running it."""
+    return re.sub(r"^\s*'(?=\s*[-+=@])", "", as_text(value)).strip()

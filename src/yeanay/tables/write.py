@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import csv
 import datetime
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -28,6 +29,7 @@ _GROUP_ROWS = 8_192
 _FORMULA = re.compile(r"\s*[-+=@]")
 # A signed amount or a telephone number, such as -1.5e-3, -$5.00 or +1 (555) 010-0100, can run nothing.
 _NUMBER = re.compile(r"\s*[-+](?:[-\d\s.,%()$€£¥]|(?<=\d)[eE][-+]?\d)*")
+_NOT_JSON = {"NaN": None, "Infinity": "inf", "-Infinity": "-inf"}
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -69,15 +71,11 @@ def _json_lines(path: Path, table: Table, added: Added, rows: Joined) -> None:
     names = unique_names(table.columns)
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
         for row, values in rows:
-            line = row.line or as_json({name: _finite(row.cells.get(key)) for key, name in names.items()})
+            line = row.line or as_json({name: row.cells.get(key) for key, name in names.items()})
+            if not row.line and ("NaN" in line or "Infinity" in line):
+                line = as_json(json.loads(line, parse_constant=_NOT_JSON.get))
             joint = ", " if row.cells else ""
             stream.write(f"{line[:-1]}{joint}{as_json(dict(zip(added, values, strict=True)))[1:]}\n")
-
-
-def _finite(value: Any) -> Any:
-    if isinstance(value, float) and not math.isfinite(value):
-        return None if math.isnan(value) else str(value)
-    return value
 
 
 def _unicode(value: Any) -> str:
@@ -89,10 +87,12 @@ def _workbook(path: Path, table: Table, added: Added, rows: Joined) -> None:
     from openpyxl.cell import WriteOnlyCell
 
     def cell(value: Any, number_format: str | None = None) -> Any:
-        made = WriteOnlyCell(sheet, value if _is_native(value) else "")
+        made: Any = WriteOnlyCell(sheet, value if _is_native(value) else "")
         if not _is_native(value):
             # Set directly, since openpyxl takes text for a formula or an error code, and cuts what escaping lengthens.
-            made._value = _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", _unicode(value))  # type: ignore[attr-defined]
+            made._value = _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", _unicode(value))
+        elif isinstance(value, float):
+            made._value = repr(value)  # openpyxl would drop the 17th digit
         if number_format:
             made.number_format = number_format
         return made
