@@ -261,6 +261,11 @@ def test_a_number_is_an_index_only_where_the_levels_are_not_numbered(tmp_path, l
     assert case.labels == (index,)
 
 
+def test_rows_with_one_label_share_its_distribution(tmp_path):
+    first, second = all_labelled(saved(tmp_path, "text,team\na,sales\nb,Sales"), QUESTIONS)
+    assert first.targets[0] is second.targets[0]
+
+
 def test_labels_are_read_as_typed_and_never_reach_the_state(tmp_path):
     content = "Text,TEAM,Is Urgent,stars,team_predicted\na, Sales ,yes,1,x\nb,,,,x\nc,,0.0,3.0,x\n"
     cases = list(all_labelled(saved(tmp_path, content), QUESTIONS))

@@ -9,6 +9,7 @@ import math
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -92,11 +93,17 @@ def parse_case(record: Any, default_id: str = "") -> Case:
     return Case(identity, task, record["state"], questions, indices, targets, record)
 
 
+@lru_cache(4_096)
+def one_hot(options: int, index: int) -> tuple[float, ...]:
+    """A hard label as a distribution. Cases share it, so that memory does not grow as rows times options."""
+    return tuple(float(option == index) for option in range(options))
+
+
 def _target(question: Question, index: int, soft: Any) -> tuple[float, ...]:
-    weights = [0.0] * len(question.keys)
     if not soft:
-        weights[index] = 1.0
-    elif isinstance(soft, dict) and all(isinstance(w, (int, float)) and 0 <= w < math.inf for w in soft.values()):
+        return one_hot(len(question.keys), index)
+    weights = [0.0] * len(question.keys)
+    if isinstance(soft, dict) and all(isinstance(w, (int, float)) and 0 <= w < math.inf for w in soft.values()):
         for label, weight in soft.items():
             weights[question.keys.index(label) if label in question.keys else question.index_of(label)] += weight
     if not (total := sum(weights)):

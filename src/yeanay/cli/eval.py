@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 import yeanay
 from yeanay.cli import display, options
 from yeanay.errors import InputError
-
-if TYPE_CHECKING:
-    from yeanay.cases import Case
 
 
 def command(
@@ -34,14 +31,21 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Measure accuracy and calibration on labelled data."""
+    from yeanay.cases import suite_name
     from yeanay.evaluate.metrics import compare
     from yeanay.evaluate.outcomes import score_cases
     from yeanay.evaluate.remote import Remote
     from yeanay.evaluate.report import write_report
+    from yeanay.question_files import read_questions
+    from yeanay.tables.labelled import all_labelled
 
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--report must end in .html, not {report.name}")
-    suites = _read_suites(cases, questions, text or [], sheet)
+    asked = read_questions(questions) if questions else None
+    names = [path.stem if asked else suite_name(path) for path in cases]
+    suites = {}
+    for name, path in zip(names, cases, strict=True):
+        suites[name if names.count(name) == 1 else str(path)] = all_labelled(path, asked, text or [], sheet)
     engine = yeanay.load(model, profile=profile, threads=threads, precision=precision)
     scorers: list[Any] = [partial(score_cases, engine, specialist=specialist)]
     result: dict[str, Any] = {"model": " + ".join(str(part) for part in (model, specialist, profile) if part)}
@@ -62,21 +66,6 @@ def command(
     (display.print_json if as_json else _print_result)(result)
     if report:
         write_report(report, result, runs)
-
-
-def _read_suites(
-    paths: list[Path], questions: Path | None, text: list[str], sheet: str | None
-) -> dict[str, list[Case]]:
-    from yeanay.cases import suite_name
-    from yeanay.question_files import read_questions
-    from yeanay.tables.labelled import all_labelled
-
-    asked = read_questions(questions) if questions else None
-    names = [path.stem if asked else suite_name(path) for path in paths]
-    suites = {}
-    for name, path in zip(names, paths, strict=True):
-        suites[name if names.count(name) == 1 else str(path)] = all_labelled(path, asked, text, sheet)
-    return suites
 
 
 def _print_result(result: dict[str, Any]) -> None:

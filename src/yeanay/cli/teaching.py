@@ -4,24 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 import yeanay
 from yeanay.cli import display
 
-if TYPE_CHECKING:
-    from yeanay.engine import Engine
-    from yeanay.questions import Question
-
 Examples = Annotated[Path, typer.Argument(help="Cases, or a table with --questions and a column for each question.")]
 ProfileFolder = Annotated[Path, typer.Option("--profile", help="The profile's folder; it is made if need be.")]
 
 
 def teach(
-    step: Callable[[Engine, str, Any, list[Any]], Any],
-    describe: Callable[[Question, Any], str] | None,
+    step: Callable[..., Any],
+    describe: Callable[..., str] | None,
     examples: Path,
     profile: Path,
     questions: Path | None,
@@ -29,10 +25,7 @@ def teach(
     sheet: str | None,
     **settings: Any,
 ) -> None:
-    """Run `step` for each question in the file, save the profile once all have passed, and print each report.
-
-    Without `describe`, the reports are printed as JSON.
-    """
+    """Run `step` for each question, save the profile once all have passed, and `describe` the reports or print JSON."""
     from yeanay.adapt.profile import lesson_key
     from yeanay.question_files import read_questions
     from yeanay.tables.labelled import all_labelled

@@ -8,7 +8,7 @@ from typing import Any
 
 import yeanay
 from yeanay.adapt.profile import FILE as PROFILE_FILE
-from yeanay.answers import Answer, best_key
+from yeanay.answers import Answer, Reply, best_key
 from yeanay.backends.base import Job
 from yeanay.cases import option_name
 from yeanay.errors import InputError
@@ -61,14 +61,12 @@ class Answerer:
         """Answer each row that has a state."""
         jobs = [Job(state, self.questions) for state, fault in batch if not fault]
         replies = iter(self._engine.answer_each(jobs, **self._options))
-        results: Results = []
-        for _, fault in batch:
-            reply = InputError(fault) if fault else next(replies)
-            if isinstance(reply, InputError):
-                results.append(str(reply))
-            else:
-                results.append([v for q in self.questions for v in self._values(q, reply["answers"][q.name])])
-        return results
+        return [fault or self._result(next(replies)) for _, fault in batch]
+
+    def _result(self, reply: Reply | InputError) -> list[Any] | str:
+        if isinstance(reply, InputError):
+            return str(reply)
+        return [value for q in self.questions for value in self._values(q, reply["answers"][q.name])]
 
     def _values(self, question: Question, answer: Answer) -> list[Any]:
         key = best_key(answer)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from yeanay.cases import Case, option_name, read_cases
+from yeanay.cases import Case, one_hot, option_name, read_cases
 from yeanay.errors import InputError, quote
 from yeanay.questions import Question, parse_questions
 from yeanay.tables.read import FORMATS, open_table
@@ -60,10 +61,11 @@ def table_cases(
             "questions": {question.name: questions[question.name] for question in labels},
             "labels": {question.name: question.label_at(index) for question, index in labels.items()},
         }
-        targets = tuple(tuple(float(i == index) for i in range(len(q.keys))) for q, index in labels.items())
+        targets = tuple(one_hot(len(question.keys), index) for question, index in labels.items())
         yield Case(str(row.number), "", state, tuple(labels), tuple(labels.values()), targets, record)
 
 
+@lru_cache(4_096)
 def _option(question: Question, label: str) -> int:
     names = [option_name(question, key).strip() for key in question.keys]
     if label in names:
