@@ -108,6 +108,13 @@ def test_a_teacher_reads_the_parallel_state(frozen):
     np.testing.assert_allclose(case.targets[0], 0.75 * belief + [0.25, 0], atol=1e-5)
 
 
+def test_an_english_teacher_leaves_other_languages_their_labels(frozen):
+    foreign = ["我的包裹还没有到，请尽快处理。", "Ich habe die Rechnung doppelt bezahlt und möchte mein Geld zurück."]
+    cases = [labelled(state, {"team": TEAM}) for state in (*foreign, "I paid the bill twice.")]
+    unchanged = [new.targets == old.targets for new, old in zip(taught(cases, frozen, 0.75), cases, strict=True)]
+    assert unchanged == [True, True, False]
+
+
 def test_the_loss_is_cross_entropy_plus_a_ranked_term_on_scores():
     case = replace(labelled("x", {"mood": MOOD, "late": LATE}), targets=((1.0, 0.0, 0.0), (0.25, 0.75)))
     logits = pad_logits([torch.tensor([0.2, 0.3, 0.5]).log(), torch.tensor([0.4, 0.6]).log()])

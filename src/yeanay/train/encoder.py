@@ -18,6 +18,7 @@ from yeanay.backends.encoder.checkpoint import BUILT_IN, CONFIG_FILE, Checkpoint
 from yeanay.cases import Case
 from yeanay.errors import InputError
 from yeanay.files import json_sha256, replacing
+from yeanay.language import is_english
 from yeanay.probability import softmax, temperature_for
 from yeanay.train import deltas
 from yeanay.train.data import Corpus, DataSettings, gather
@@ -27,6 +28,7 @@ from yeanay.train.network import Network, best_precision
 from yeanay.train.validation import answer, fit_temperatures, scores
 
 RECORD_FILE, RESUME_FILE = "run.json", "resume.safetensors"
+_TAUGHT_AT_ONCE = 512
 
 
 class Fresh(Strict):
@@ -113,15 +115,24 @@ def _network(config: Config, starts: list[Checkpoint], precision: Precision, dev
 
 def taught(cases: Sequence[Case], teacher: Network, share: float) -> list[Case]:
     """The cases with the teacher's probabilities mixed in. It reads a case's `teacher_state`, if there is one."""
-    report(f"asking the teacher about {len(cases):,} cases")
-    logits = iter(predict(teacher, [replace(c, state=c.record.get("teacher_state", c.state)) for c in cases]))
+    english_only, mixed = teacher.vocabulary.is_latin_only(), list(cases)
+    shown = {i: replace(case, state=case.record.get("teacher_state", case.state)) for i, case in enumerate(cases)}
+    asked = [i for i, case in shown.items() if not english_only or _in_english(case)]
+    for start in range(0, len(asked), _TAUGHT_AT_ONCE):
+        report(f"the teacher has read {start:,} of the {len(asked):,} cases in its language")
+        some = asked[start : start + _TAUGHT_AT_ONCE]
+        logits = iter(predict(teacher, [shown[i] for i in some]))
+        for i in some:
+            case, temperatures = cases[i], teacher.config.temperatures
+            beliefs = [softmax(next(logits) / temperature_for(q, temperatures)) for q in case.questions]
+            pairs = zip(beliefs, case.targets, strict=True)
+            targets = tuple(tuple((share * belief + (1 - share) * np.array(own)).tolist()) for belief, own in pairs)
+            mixed[i] = replace(case, targets=targets)
+    return mixed
 
-    def targets(case: Case) -> tuple[tuple[float, ...], ...]:
-        beliefs = [softmax(next(logits) / temperature_for(q, teacher.config.temperatures)) for q in case.questions]
-        pairs = zip(beliefs, case.targets, strict=True)
-        return tuple(tuple((share * belief + (1 - share) * np.array(own)).tolist()) for belief, own in pairs)
 
-    return [replace(case, targets=targets(case)) for case in cases]
+def _in_english(case: Case) -> bool:
+    return is_english(case.state) and is_english([[q.instructions, q.descriptions] for q in case.questions])
 
 
 def _environment(device: torch.device, precision: Precision) -> dict[str, Any]:

@@ -14,7 +14,6 @@ from yeanay.backends.encoder.layout import Vocabulary
 from yeanay.backends.encoder.quantise import PRODUCTS, smooth
 from yeanay.backends.encoder.runtime import TABLES, PlannedQuestion, Runtime, Segment, open_session
 from yeanay.backends.encoder.text import render, render_question
-from yeanay.language import foreign_letters
 from yeanay.presets import preset
 from yeanay.questions import parse_questions
 
@@ -49,9 +48,7 @@ def compile_into(folder: Path, checkpoint: Checkpoint, precision: str, threads: 
     graph = build_graph(weights, config, int8=precision == "int8")
     onnx.save(graph, folder / "graph.onnx", save_as_external_data=True, location="weights.bin")
     onnx.save(build_probe(), folder / "probe.onnx")
-    # A vocabulary that holds only single letters of other scripts spells such text out, but does not read it.
-    pieces = vocabulary.tokenizer.get_vocab()
-    return {"latin_only": sum(foreign_letters(piece) > 1 for piece in pieces) < len(pieces) / 100}
+    return {"latin_only": vocabulary.is_latin_only()}
 
 
 def _fold_attention_biases(weights: Weights, layers: int) -> None:

@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 
 from yeanay.backends.encoder.checkpoint import Config
 from yeanay.backends.encoder.text import QuestionText
+from yeanay.language import foreign_letters
 
 Ints = NDArray[np.int64]
 STATE, QUESTION, OPTION, READOUT = range(4)
@@ -52,6 +53,11 @@ class Vocabulary:
         self.tokenizer.encode_special_tokens = True  # a literal "</s>" in the user's text stays text
         self._unknown = {self.tokenizer.token_to_id(name) for name in ("<unk>", "[UNK]")}
         self._start, self._end = list(config.start), list(config.end)
+
+    def is_latin_only(self) -> bool:
+        """With only single letters of other scripts, it spells such text out but does not read it."""
+        pieces = self.tokenizer.get_vocab()
+        return sum(foreign_letters(piece) > 1 for piece in pieces) < len(pieces) / 100
 
     def tokens(self, texts: Sequence[str]) -> list[list[int]]:
         """Each text's tokens, with no markers."""
