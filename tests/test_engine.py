@@ -12,7 +12,7 @@ import pydantic
 import pytest
 
 import yeanay
-from yeanay import language
+from yeanay import forms, language
 from yeanay.presets import PRESETS
 
 TEAM = {"type": "choice", "instructions": "Which team?", "criteria": {"technical": "bugs", "billing": "payments"}}
@@ -75,6 +75,9 @@ def test_a_batch_equals_single_calls_from_many_threads(fast):
         ({"body": "Je voudrais être remboursé, s'il vous plaît."}, "multilingual"),
         ({"subject": "Order 12", "body": "我的包裹还没有到"}, "multilingual"),
         ("👍👍", "multilingual"),
+        (f"{TICKET} {TICKET} Regards, 张伟", "default"),
+        (f"{TICKET} {TICKET} He wrote: 我想要退款，我被收费了两次", "multilingual"),
+        ({"notes": [TICKET] * 4, "body": "Моя посылка до сих пор не пришла"}, "multilingual"),
     ],
 )
 @pytest.mark.parametrize("detector", [language.pycld2, None], ids=["pycld2", "py3langid"])
@@ -140,7 +143,35 @@ def test_extract_fills_a_model_or_a_schema(auto):
     assert auto.extract(TICKET, Ticket.model_json_schema()) == ticket.model_dump(mode="json")
 
 
-@pytest.mark.parametrize("field", [{"type": "string"}, {"type": "integer", "minimum": 0}, {"$ref": "#/none"}, 3])
+@pytest.mark.parametrize("values", [{"BILLING": 1, "SHIPPING": 2}, {"BILLING": "x1", "SHIPPING": "x2"}])
+def test_extract_reads_the_names_of_an_enum(fast, values):
+    desks = enum.Enum("Desks", values)
+    form = pydantic.create_model("Form", team=desks | None, desk=desks)
+    for state, desk in [("My parcel has not been delivered", desks.SHIPPING), (TICKET, desks.BILLING)]:
+        assert fast.extract(state, form) == form(team=desk, desk=desk)
+
+
+def test_fields_are_asked_by_their_own_names(fast):
+    class City(enum.Enum):
+        """A city that we serve."""
+
+        PARIS = "Paris"
+        ROME = "Rome"
+
+    class Trip(pydantic.BaseModel):
+        origin: City
+        goal: City = pydantic.Field(alias="finalDestination")
+        by_air: bool = pydantic.Field(validation_alias=pydantic.AliasPath("means", 0))
+
+    asked = [question["instructions"] for question in forms.Form(Trip).questions.values()]
+    assert asked == [f"What is the {name}? {City.__doc__}" for name in ("origin", "final destination")] + ["By air?"]
+    assert isinstance(fast.extract("From Paris to Rome by plane", Trip), Trip)
+
+
+@pytest.mark.parametrize(
+    "field",
+    [{"type": "string"}, {"type": "integer", "minimum": 0}, {"$ref": "#/none"}, {"$ref": "#/properties/name"}, 3],
+)
 def test_extract_names_a_field_that_it_cannot_fill(fast, field):
     with pytest.raises(yeanay.InputError, match="field 'name'"):
         fast.extract(TICKET, {"properties": {"name": field}})

@@ -1,9 +1,16 @@
 """Every request shape that Jev or Laya accepts, odd input, and the stated limits."""
 
 import contextlib
+import dataclasses
+import datetime
+import decimal
+import enum
 import json
 from functools import reduce
 
+import numpy as np
+import pandas as pd
+import pydantic
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,6 +37,7 @@ def nested(depth):
     "question",
     [
         {"type": "noul"},
+        {"type": "noul", "x_trace": "a1", "weight": 2},
         {"type": "noul", "instructions": None, "criteria": {"True": "urgent", "FALSE": None}},
         {"type": "noul", "instructions": 5, "labels": {"true": "A", "false": "B"}},
         {"type": "choice", "instructions": {"ask": ["Which?"]}, "criteria": {"a": {"means": 1}, "": None}},
@@ -45,6 +53,46 @@ def test_accepted_shapes(fast, state, question):
     assert sum(answer["probabilities"].values()) == pytest.approx(1, abs=1e-3)
     assert 0 <= answer["confidence"] <= 1
     assert question["type"] != "choice" or answer["choice"] in question["criteria"]
+
+
+Desk = enum.IntEnum("Desk", ["BILLING", "SHIPPING"])
+Note = pydantic.create_model("Note", body=str, day=datetime.date)
+DAY = datetime.date(2026, 3, 1)
+
+
+@pytest.mark.parametrize(
+    ("value", "as_json"),
+    [
+        ([np.int64(3), np.float32(1.1), np.True_, np.arange(2)], [3, 1.1, True, [0, 1]]),
+        (np.array(["2026-03-01"], "datetime64[ns]"), ["2026-03-01T00:00:00.000000000"]),
+        (pd.Series({"n": 2, "at": pd.Timestamp(DAY)}), {"n": 2, "at": "2026-03-01T00:00:00"}),
+        ({DAY: decimal.Decimal("1.10"), "desk": Desk.BILLING}, {"2026-03-01": "1.10", "desk": "BILLING"}),
+        (Note(body="late", day=DAY), {"body": "late", "day": "2026-03-01"}),
+        (dataclasses.make_dataclass("Row", ["day"])(DAY), {"day": "2026-03-01"}),
+    ],
+)
+def test_pythons_values_are_read_as_their_json(fast, value, as_json):
+    expected = fast.predict(as_json, {"q": NOUL}, 0.5)
+    assert fast.predict(value, {"q": NOUL}, np.float32(0.5)) == expected
+    assert fast.predict_batch([value], {"q": NOUL}, 0.5) == [expected]
+
+
+@pytest.mark.parametrize("labels", [Desk, list(Desk), pd.Series(["BILLING", "SHIPPING"], [7, 9])])
+def test_options_may_be_an_enum_or_a_column(fast, labels):
+    reply = fast.predict("My parcel has not been delivered", {"q": {"type": "choice", "criteria": labels}})
+    assert reply["answers"]["q"]["choice"] == "SHIPPING"
+
+
+def test_a_table_is_never_read_as_its_column_names(fast):
+    with pytest.raises(yeanay.InputError, match="not a table"):
+        fast.predict_batch(pd.DataFrame({"body": ["late", "lost"]}), {"q": NOUL})
+
+
+def test_a_state_that_holds_itself_is_refused(fast):
+    state = []
+    state += [state, state]
+    with pytest.raises(yeanay.InputError, match="64 levels"):
+        fast.predict(state, {"q": NOUL})
 
 
 def test_no_questions_get_no_answers(fast):
@@ -70,6 +118,9 @@ def test_a_special_token_in_text_stays_text(fast):
         ("x", {"q": "Urgent?"}, "'q': must be an object"),
         ("x", {"q": {"type": "box"}}, "'q': type must be"),
         ("x", {"q": {"type": "noul", "instruction": "Urgent?"}}, "'q': unknown field 'instruction'"),
+        ("x", {"q": {"type": "noul", "description": "Is it urgent?"}}, "'q': unknown field 'description'"),
+        ({"at": pd.NaT}, {"q": NOUL}, "NaT.*not JSON"),
+        ("x", {"q": {"type": "score", "criteria": {"low", "high"}}}, "set.*not JSON"),
         ("x", {"q": {"type": "noul", "instructions": "\udfff"}}, "'q' holds a lone surrogate"),
         ("x", {"q": {"type": "noul", "criteria": {"maybe": "x"}}}, "'q': a noul's criteria"),
         ("x", {"q": {"type": "choice", "criteria": []}}, "'q': criteria needs at least one"),
@@ -143,8 +194,9 @@ def test_a_level_that_looks_like_an_index_is_never_guessed():
     case = {"state": "x", "questions": {"q": {"type": "score", "criteria": ["1", "2", "3"]}}}
     parsed = parse_case(case | {"labels": {"q": 1}, "soft": {"q": {"1": 1}}})
     assert (parsed.labels, parsed.targets) == ((1,), ((0, 1, 0),))
-    with pytest.raises(yeanay.InputError, match="give the index"):
-        parse_case(case | {"labels": {"q": "1"}})
+    for label in ("1", 3):  # whoever writes 3 means the levels, so their 1 and 2 would be misread
+        with pytest.raises(yeanay.InputError, match="give the index"):
+            parse_case(case | {"labels": {"q": label}})
 
 
 def test_yaml_labels_stay_as_typed(tmp_path):

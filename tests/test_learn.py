@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import multiprocessing
 import random
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -260,6 +262,50 @@ def test_two_writers_keep_each_others_work(tmp_path):
     team, other = json.loads((folder / "profile.json").read_text())["lessons"]
     assert {("first", "alpha"), ("second", "beta"), (TAUGHT[0][0], "gamma")} <= set(map(tuple, team["examples"]))
     assert (len(team["calibration"]), other["examples"]) == (36, [["third", "beta"]])
+
+
+def test_teaching_again_overrules_another_writer(engine, tmp_path):
+    engine.learn("team", TEAM, [("odd", "alpha")])
+    engine.calibrate("team", TEAM, UNSEEN[:4])
+    engine.save(tmp_path)
+    other = yeanay.load("fast", profile=tmp_path, threads=1)
+    for writer, label, rows in [(other, "beta", 6), (engine, "alpha", 4)]:
+        writer.learn("team", TEAM, [("odd", label)])
+        writer.calibrate("team", TEAM, UNSEEN[:rows])
+        writer.save(tmp_path)
+    other.save(tmp_path)  # it has said nothing new
+    [lesson] = json.loads((tmp_path / "profile.json").read_text())["lessons"]
+    assert (lesson["examples"], len(lesson["calibration"])) == ([["odd", "alpha"]], 4)
+
+
+def test_examples_may_come_from_a_data_frame(engine):
+    table = pd.DataFrame({"body": ["late", "paid"], "late": [True, False], "level": [1, 0]})
+    assert engine.learn("a", {"type": "noul"}, zip(table.body, table.late.to_numpy(), strict=True))["examples"] == 2
+    assert (
+        engine.learn("b", {"type": "score", "criteria": range(2)}, table[["body", "level"]].to_numpy())["examples"] == 2
+    )
+
+
+def test_a_pool_gets_the_engine_with_what_it_has_learned(engine):
+    engine.learn("team", TEAM, TAUGHT[::4])
+    calls = [(state, {"team": TEAM}) for state, _ in UNSEEN[::12]]
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.starmap(engine.predict, calls) == list(itertools.starmap(engine.predict, calls))
+
+
+def test_a_tilde_is_the_home_folder(engine, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    engine.save("~/support")
+    assert (tmp_path / "support" / "profile.json").exists()
+    yeanay.load("fast", profile="~/support", threads=1)
+
+
+def test_calibration_under_auto_reports_on_both_models():
+    engine = yeanay.load(threads=1)
+    assert "multilingual has no rows, so" in engine.calibrate("team", TEAM, UNSEEN[:6], 0.5)["message"]
+    message = engine.calibrate("team", TEAM, [*UNSEEN[:6], ("我的包裹还没有到", "beta")], 0.5)["message"]
+    assert "every answer abstains" in message.partition("multilingual: ")[2]
 
 
 def test_killed_writers_lose_nothing_that_they_acknowledged(tmp_path):

@@ -1,14 +1,55 @@
-"""Checks on JSON content: states, instructions and descriptions."""
+"""JSON content (states, instructions and descriptions): made from Python's values, and checked."""
 
 from __future__ import annotations
 
+import dataclasses
+import datetime
 import math
+from collections.abc import Iterable, KeysView, Mapping
+from decimal import Decimal
+from enum import Enum, EnumType
+from itertools import islice
+from pathlib import PurePath
 from typing import Any
+from uuid import UUID
+
+import numpy as np
 
 from yeanay import limits
 from yeanay.errors import InputError, LimitError, Location, TooLongError, quote
 
-_LARGEST_INTEGER_BITS = 4_096
+_INTEGER_BITS = 4_096
+
+
+def as_json(value: Any) -> Any:
+    """Python's everyday values as JSON content. What has no one clear reading is left for `check_content` to refuse."""
+    try:
+        return _as_json(value)
+    except (RecursionError, TypeError):
+        return value
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, Enum) and not isinstance(value, str):  # a member's number tells the model nothing
+        return value.value if isinstance(value.value, str) else value.name
+    if value is None or isinstance(value, (str, int, float)):
+        return value
+    # A pandas Series is a row if its index holds names, and else a column.
+    is_row = hasattr(value, "iloc") and value.ndim == 1 and any(isinstance(key, str) for key in value.index)
+    if is_row or isinstance(value, Mapping):
+        return {_as_json(key): _as_json(item) for key, item in value.items()}
+    if isinstance(value, np.generic):
+        kind = value.dtype.kind  # `item` would lengthen a float32, and make a time a count of nanoseconds
+        return float(str(value)) if kind == "f" else str(value) if kind in "mM" else value.item()
+    if isinstance(value, (list, tuple, range, KeysView, EnumType)) or hasattr(value, "tolist"):
+        return [_as_json(item) for item in islice(value, limits.ALL_QUESTION_CHARACTERS + 1)]  # so many are refused
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json")
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: _as_json(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if isinstance(value, (datetime.date, datetime.time)) and value == value:  # pandas' NaT is a datetime too
+        return value.isoformat()
+    return str(value) if isinstance(value, (Decimal, UUID, PurePath, datetime.timedelta)) else value
 
 
 def check_content(value: Any, what: str, location: Location, limit: int) -> int:
@@ -34,6 +75,14 @@ def check_content(value: Any, what: str, location: Location, limit: int) -> int:
     return size
 
 
+def check_list(given: Any, field: str, items: str) -> None:
+    """Refuse what yields something other than its items, such as text its letters or a data frame its column names."""
+    if hasattr(given, "columns"):
+        raise InputError(f"{field} must be a list of {items}, not a table: pass a column, or its rows", (field,))
+    if isinstance(given, (str, bytes, Mapping)) or not isinstance(given, Iterable):
+        raise InputError(f"{field} must be a list of {items}, not {quote(given)}", (field,))
+
+
 def check_state(state: Any) -> None:
     """Refuse a state that is not JSON content within the limits."""
     if state is None:
@@ -48,11 +97,11 @@ def _fault(scalar: Any) -> str | None:
         except UnicodeEncodeError as error:
             return f"a lone surrogate ({scalar[error.start]!a}), which is not valid Unicode"
     elif isinstance(scalar, float):
-        return None if math.isfinite(scalar) else f"{scalar}, which is not a JSON number (NaN or Infinity)"
-    elif isinstance(scalar, int):
         return (
-            f"an integer of over {_LARGEST_INTEGER_BITS} bits" if scalar.bit_length() > _LARGEST_INTEGER_BITS else None
+            None if math.isfinite(scalar) else f"{scalar}, but JSON has no NaN or Infinity: make a missing value null"
         )
+    elif isinstance(scalar, int):
+        return f"an integer of over {_INTEGER_BITS} bits" if scalar.bit_length() > _INTEGER_BITS else None
     elif scalar is not None:
         return f"{quote(scalar)}, a {type(scalar).__name__}, which is not JSON"
     return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
@@ -16,7 +16,7 @@ from yeanay.adapt.profile import state_key
 from yeanay.adapt.reader import Reader
 from yeanay.answers import Answer, MinConfidence, Reply, build_answer, build_usage, check_min_confidence, threshold_for
 from yeanay.backends.base import Job, Pause, Reading, Specialist, check_states, each_or_error, naming_the_state
-from yeanay.content import check_state
+from yeanay.content import as_json, check_list, check_state
 from yeanay.errors import InputError, quote
 from yeanay.models import Models
 from yeanay.probability import softmax
@@ -39,7 +39,24 @@ def load(
     device: str = "cpu",
 ) -> Engine:
     """Load `auto`, `default`, `fast`, `multilingual`, a folder, `laya:NAME_OR_FOLDER` or `decoder:NAME_OR_FOLDER`."""
-    return Engine(Models(model, threads, precision, device), None if profile is None else Path(profile))
+    models = _PortableModels(model, as_json(threads), precision, device)
+    return Engine(models, None if profile is None else Path(profile).expanduser())
+
+
+class _PortableModels(Models):
+    """Weights do not travel to a pool's worker: it loads them itself, once, however many tasks carry the engine."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._arguments = arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _loaded_once, self._arguments
+
+
+@lru_cache(4)
+def _loaded_once(*arguments: Any) -> Models:
+    return _PortableModels(*arguments)
 
 
 class Engine:
@@ -54,7 +71,7 @@ class Engine:
         self, state: Any, questions: Questions, min_confidence: MinConfidence = None, specialist: Folder | None = None
     ) -> Reply:
         """Answer questions about a state, which is text or any JSON."""
-        check_state(state)
+        check_state(state := as_json(state))
         return self.answer([Job(state, parse_questions(questions))], min_confidence, specialist)[0]
 
     def predict_batch(
@@ -65,10 +82,9 @@ class Engine:
         specialist: Folder | None = None,
     ) -> list[Reply]:
         """Answer the same questions about each state, in order. Each reply is the one that `predict` gives."""
-        if isinstance(states, (str, bytes, Mapping)) or not isinstance(states, Iterable):
-            raise InputError(f"states must be a list of states, not {quote(states)}", ("states",))
+        check_list(states, "states", "states")
         parsed = parse_questions(questions)
-        jobs = [Job(state, parsed) for state in states]
+        jobs = [Job(as_json(state), parsed) for state in states]
         with naming_the_state(jobs):
             check_states(jobs)
             return self.answer(jobs, min_confidence, specialist)
@@ -77,7 +93,7 @@ class Engine:
         self, context: Any, predicate: Any, options: Sequence[Any] | None = None, task_type: str = "CHOICE"
     ) -> forms.Decision:
         """AES's call: one CHOICE, SCORE or NOUL question, answered with `decision`, `confidence` and `distribution`."""
-        state, question, labels = forms.decision_question(context, predicate, options, task_type)
+        state, question, labels = forms.decision_question(context, predicate, as_json(options), task_type)
         return forms.decision(self.predict(state, {"decision": question})["answers"]["decision"], labels)
 
     @overload
@@ -101,7 +117,7 @@ class Engine:
         target_accuracy: float | None = None,
     ) -> Calibration:
         """Fit the question's temperature and, for a target, a threshold below which its answers abstain."""
-        return self.memory.calibrate(_own_copy(name, question), examples, target_accuracy)
+        return self.memory.calibrate(_own_copy(name, question), examples, as_json(target_accuracy))
 
     def forget(self, name: str) -> bool:
         """Drop the examples and calibration of every question of that name; say whether there were any."""
@@ -109,7 +125,7 @@ class Engine:
 
     def save(self, folder: Folder) -> None:
         """Write the profile, atomically. What other processes have saved to the folder is kept, and taken on."""
-        self.memory.save(Path(folder))
+        self.memory.save(Path(folder).expanduser())
 
     def add_specialist(self, name: str, folder: Folder) -> None:
         """Add or replace a named specialist. Calls under way finish with the version that they began with."""
@@ -124,7 +140,7 @@ class Engine:
         pause: Pause | None = None,
     ) -> list[Reply]:
         """Answer validated jobs, which may each have their own questions. `model` is one of `models.names`."""
-        check_min_confidence(min_confidence)
+        check_min_confidence(min_confidence := as_json(min_confidence))
         chosen = self._specialist(specialist)
         routes = self.models.route(jobs, self.models.base_of(chosen) if chosen else model)
         answers: list[dict[str, Answer]] = [{} for _ in jobs]

@@ -73,19 +73,19 @@ class Form:
 
     def __init__(self, schema: Any) -> None:
         self._model = schema if hasattr(schema, "model_json_schema") else None
-        self._root = schema.model_json_schema() if self._model else schema
-        check_content(self._root, "schema", ("schema",), limits.ALL_QUESTION_CHARACTERS)
+        self._root = _schema_of(schema) if self._model else schema
         if not isinstance(self._root, dict) or not isinstance(self._root.get("properties"), dict):
             raise InputError(f"schema must be a pydantic model or a JSON Schema with properties, not {quote(schema)}")
+        check_content(self._root, "schema", ("schema",), limits.ALL_QUESTION_CHARACTERS)
         self.questions: dict[str, dict[str, Any]] = {}
         self._values: dict[str, dict[str, Any]] = {}
         for name, field in self._root["properties"].items():
-            self.questions[name], self._values[name] = self._ask(name, self._resolve(name, field))
+            self.questions[name], self._values[name] = self._ask(name, field)
 
     def fill(self, answers: Mapping[str, Answer]) -> Any:
         """An instance of the model, or a dict for a JSON Schema, with each field's most probable value."""
         values = {name: self._values[name][best_key(answer)] for name, answer in answers.items()}
-        return self._model.model_validate(values, strict=False) if self._model else values
+        return self._model.model_validate(values, strict=False, by_name=True) if self._model else values
 
     def _resolve(self, name: str, field: Any) -> dict[str, Any]:
         """Follow a reference, which is how pydantic writes an Enum."""
@@ -100,27 +100,52 @@ class Form:
             raise InputError(f"field {quote(name)}: cannot find {quote(field['$ref'])} in the schema")
         return target | field
 
-    def _ask(self, name: str, field: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-        words = str(name).replace("_", " ")
-        branches = [self._resolve(name, branch) for branch in field.get("anyOf") or field.get("oneOf") or [field]]
-        options = [
-            (value, b.get("description") if "const" in b else None) for b in branches for value in _values(name, b)
-        ]
+    def _ask(self, name: str, field: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        words = re.sub("(?<=[a-z])[A-Z](?=[a-z])", lambda hump: f" {hump[0].lower()}", str(name)).replace("_", " ")
+        branches = [whole := self._resolve(name, field)]
+        for _ in range(2):  # an optional Enum is a union within a union
+            branches = [self._resolve(name, one) for b in branches for one in b.get("anyOf") or b.get("oneOf") or [b]]
+        options = [(value, _meaning(branch)) for branch in branches for value in _values(name, branch)]
         values = [value for value, _ in options if value is not None]
         if not values:
             raise _unsupported(name)
+
+        def question(kind: str, by_name: str, criteria: Any = None) -> dict[str, Any]:
+            # The description of a type that two fields share would, on its own, make them one question.
+            text = field.get("description") or f"{by_name} {whole.get('description', '')}".strip()
+            return {"type": kind, "instructions": text, "criteria": criteria}
+
         if len(values) == 2 and all(isinstance(value, bool) for value in values):
-            question = {"type": "noul", "instructions": field.get("description") or f"{words.capitalize()}?"}
-            return question, {"false": False, "true": True}
+            return question("noul", f"{words.capitalize()}?"), {"false": False, "true": True}
         if all(type(value) is int for value in values) and not any("enum" in b or "const" in b for b in branches):
-            question = {"type": "score", "instructions": field.get("description") or f"Rate the {words}."}
-            return question | {"criteria": list(map(str, values))}, {str(i): value for i, value in enumerate(values)}
+            levels = {str(index): value for index, value in enumerate(values)}
+            return question("score", f"Rate the {words}.", list(map(str, values))), levels
         keys = ["none of these" if value is None else label_key(value) for value, _ in options]
         if len(set(keys)) < len(keys):
             raise InputError(f"field {quote(name)}: two of its values read the same: {quote(keys)}")
-        criteria = {key: description for key, (_, description) in zip(keys, options, strict=True)}
-        question = {"type": "choice", "instructions": field.get("description") or f"What is the {words}?"}
-        return question | {"criteria": criteria}, {key: value for key, (value, _) in zip(keys, options, strict=True)}
+        criteria = {key: meaning for key, (_, meaning) in zip(keys, options, strict=True)}
+        by_key = {key: value for key, (value, _) in zip(keys, options, strict=True)}
+        return question("choice", f"What is the {words}?", criteria), by_key
+
+
+def _schema_of(model: Any) -> dict[str, Any]:
+    """A model's JSON Schema, with the names of Enum members, which pydantic leaves out."""
+    from pydantic.json_schema import GenerateJsonSchema
+
+    class WithNames(GenerateJsonSchema):
+        def enum_schema(self, schema: Any) -> dict[str, Any]:
+            plain = super().enum_schema(schema)
+            values = dict(zip(schema["members"], plain["enum"], strict=True))  # an alias is its member again
+            return plain | {"oneOf": [{"const": value, "title": key.name.lower()} for key, value in values.items()]}
+
+    return model.model_json_schema(schema_generator=WithNames)
+
+
+def _meaning(branch: dict[str, Any]) -> Any:
+    """What a constant stands for, unless that only spells it again."""
+    meaning = branch.get("description") or branch.get("title") if "const" in branch else None
+    spellings = {re.sub(r"[\W_]", "", str(text)).lower() for text in (meaning, branch.get("const"))}
+    return meaning if len(spellings) == 2 else None
 
 
 def _values(name: str, field: dict[str, Any]) -> list[Any]:

@@ -15,6 +15,8 @@ except ImportError:  # it has no wheels for Arm Linux or Python 3.14, which get 
 _SAMPLE_CHARACTERS = 4_000
 _LATIN = r"a-zA-Zªµº\u00c0-\u02ff\u1e00-\u1eff"
 _FOREIGN_LETTER = re.compile(rf"[^\W\d_{_LATIN}]")
+# More than a name: 20 foreign letters in a run, or 8 of the Chinese, Japanese or Korean ones, which each say more.
+_FOREIGN_SENTENCE = re.compile(rf"(?:{_FOREIGN_LETTER.pattern}\W{{0,3}}){{20}}|(?:[ぁ-ヺ一-鿿가-힣]\W?){{8}}")
 _WEIGHTY = re.compile(r"[^\W_]|[\u2600-\u27bf\U0001f300-\U0001faff]")  # letters, digits and pictures
 _WORD = re.compile(r"(?<![^\s¿¡\"«„“(])[^\W\d_]+(?:['’-][^\W\d_]+)*(?=[,.!?:;\"»”“)]*(?:\s|$))")  # no names from code
 # The detector also offers rare and invented languages, which are nearly always English that it misread.
@@ -39,7 +41,9 @@ def needs_other_script(text: str) -> bool:
     if text.isascii():
         return False
     weight = weight_of(text)
-    return foreign_letters(text) > 0.15 * weight or weight_of(text.encode("ascii", "ignore").decode()) < 0.5 * weight
+    if foreign_letters(text) > 0.15 * weight or _FOREIGN_SENTENCE.search(text):
+        return True
+    return weight_of(text.encode("ascii", "ignore").decode()) < 0.5 * weight
 
 
 def is_english(content: Any) -> bool:

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from yeanay import limits
-from yeanay.content import check_content
+from yeanay.content import as_json, check_content
 from yeanay.errors import InputError, quote
 from yeanay.files import json_sha256
 
@@ -55,23 +55,22 @@ class Question:
         Spaces around it and letter case are ignored where only one option fits.
         """
         key = label_key(label)
+        levels = list(map(label_key, self.descriptions)) if self.type == "score" else []
+        # On a scale from 1 to 5, the text "4" could be either; and beside the number 5, the number 4 would be misread.
+        unclear = {level for index, level in enumerate(levels) if level != str(index)}.intersection(self.keys)
+        if key in unclear if isinstance(label, str) else unclear and key in levels and key not in self.keys:
+            raise InputError(
+                f"question {quote(self.name)}: label {quote(label)} is a level's text, on a scale whose texts look like "
+                "indices; give the index, from 0, as a number"
+            )
         if key in self.keys:
-            is_text = self.type == "score" and isinstance(label, str)
-            if is_text and key in (levels := list(map(label_key, self.descriptions))) and levels[int(key)] != key:
-                raise InputError(
-                    f"question {quote(self.name)}: label {quote(label)} is one level's text and another's index; "
-                    "give the index, from 0, as a number"
-                )
             return self.keys.index(key)
         folded = key.strip().casefold()
         if self.type == "noul":
             found = [_NOUL_WORDS[folded]] if folded in _NOUL_WORDS else []
         else:
             found = [i for i, option in enumerate(self.keys) if option.strip().casefold() == folded]
-        if self.type == "score" and not found:
-            found = [
-                i for i, level in enumerate(self.descriptions) if folded in (f"{i}.0", label_key(level).casefold())
-            ]
+        found = found or [i for i, level in enumerate(levels) if folded in (f"{i}.0", level.casefold())]
         if len(found) != 1:
             raise InputError(
                 f"question {quote(self.name)}: label {quote(label)} is not one of {quote(list(self.keys))}"
@@ -95,7 +94,7 @@ def parse_questions(questions: Any) -> tuple[Question, ...]:
     limits.check_count("questions", len(questions), limits.QUESTIONS, ("questions",))
     room = limits.ALL_QUESTION_CHARACTERS
     parsed = []
-    for name, question in questions.items():
+    for name, question in zip(questions, map(as_json, questions.values()), strict=True):
         if not isinstance(name, str) or not name:
             raise InputError(f"a question's name must be non-empty text, not {quote(name)}", ("questions",))
         room -= check_content(name, "a question's name", ("questions",), limits.ALL_QUESTION_CHARACTERS)
@@ -122,7 +121,7 @@ def _parse(name: str, question: Any) -> Question:
     if kind not in TYPES:
         raise _refuse(name, "type", f"type must be choice, score or noul, not {quote(kind)}")
     # Clients may add fields of their own, but one in place of the instructions is a misspelling.
-    if "instructions" not in question and (unknown := [f for f in question.keys() - _FIELDS if _misspelt(f)]):
+    if "instructions" not in question and (unknown := [f for f in question if _misspelt(f, question[f])]):
         raise _refuse(name, "instructions", f"unknown field {quote(unknown[0])}; the text goes in 'instructions'")
     if kind == "noul":
         parsed = Question(
@@ -136,17 +135,16 @@ def _parse(name: str, question: Any) -> Question:
         keys = tuple(sorted(described))
         parsed = Question(name, kind, instructions, keys, tuple(described[key] for key in keys), tuple(criteria or ()))
     order = question.get("option_order")
-    if order is not None and not (
-        isinstance(order, list)
-        and all(type(i) is int for i in order)
-        and sorted(order) == list(range(len(parsed.keys)))
-    ):
+    is_numbers = isinstance(order, list) and all(type(i) is int for i in order)
+    if order is not None and not (is_numbers and sorted(order) == list(range(len(parsed.keys)))):
         raise _refuse(name, "option_order", f"option_order must be a permutation of the options, not {quote(order)}")
     return parsed
 
 
-def _misspelt(field: Any) -> bool:
-    return str(field).lower().startswith(("instr", "question", "prompt", "text"))
+def _misspelt(field: Any, value: Any) -> bool:
+    name, is_prose = str(field).lower(), isinstance(value, str) and " " in value
+    is_unknown = field not in _FIELDS and not name.startswith("x_")
+    return is_unknown and (is_prose or name.startswith(("instr", "question", "prompt", "text")))
 
 
 def _check_option_count(name: str, count: int) -> None:

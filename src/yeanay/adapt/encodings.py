@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from yeanay.adapt.profile import Examples
-from yeanay.adapt.reader import Reader, stand_in
+from yeanay.adapt.reader import BARE, Reader, has_many_options
 from yeanay.backends.base import Job, each_or_error
 from yeanay.errors import InputError
 from yeanay.files import json_sha256, replacing
@@ -25,11 +24,7 @@ _CHECKSUM = "checksum"
 
 def file_prefix(question: Question) -> str:
     """How the files of a question's encodings begin."""
-    return _short_hash([question.name, question.fingerprint])
-
-
-def _short_hash(parts: Sequence[str]) -> str:
-    return json_sha256(parts)[:16]
+    return json_sha256([question.name, question.fingerprint])[:16]
 
 
 class Encodings:
@@ -37,7 +32,7 @@ class Encodings:
 
     def __init__(self, question: Question, reader: Reader, profile: Path | None) -> None:
         self.question = question
-        self.file_name = f"{file_prefix(question)}-{_short_hash(reader.key)}.safetensors"
+        self.file_name = f"{file_prefix(question)}-{json_sha256(reader.key)[:16]}.safetensors"
         self.vectors: dict[str, Floats] = {}
         self.logits: dict[str, Floats] = {}
         self._stored_in: set[Path] = set()
@@ -47,7 +42,7 @@ class Encodings:
 
     def add(self, reader: Reader, examples: Examples, with_logits: bool) -> dict[str, InputError]:
         """Read those of the examples that are new; return the refusal of each that this model cannot read."""
-        asked = (self.question if with_logits else stand_in(self.question),)
+        asked = (BARE if has_many_options(self.question) and not with_logits else self.question,)
         new = [key for key in examples if key not in (self.logits if with_logits else self.vectors)]
         jobs = [Job(examples[key].state, asked) for key in new]
         results = dict(zip(new, each_or_error(lambda some: reader.read(some, lambda _: True), jobs), strict=True))
@@ -85,7 +80,5 @@ class Encodings:
 
 
 def _checksum(tensors: dict[str, Floats]) -> Floats:
-    digest = hashlib.sha256()
-    for name in sorted(tensors):
-        digest.update(tensors[name].tobytes())
+    digest = hashlib.sha256(b"".join(tensors[name].tobytes() for name in sorted(tensors)))
     return np.frombuffer(digest.digest(), np.uint8)

@@ -33,16 +33,6 @@ class Calibration(TypedDict):
     message: str
 
 
-def temperature_rows(lesson: Lesson, rows: int) -> int:
-    """How many calibration rows the gate must leave to the temperature, which can reorder confidences.
-
-    With two options it cannot, so both may use every row.
-    """
-    if lesson.target_accuracy is None or len(lesson.question.keys) <= 2:
-        return 0
-    return min(rows // 5, 100, max(0, rows - gate.fewest_examples(lesson.target_accuracy)))
-
-
 class Fit:
     """Turns a model's logits into the user's probabilities. `calibration` holds the rows that this model answers."""
 
@@ -88,10 +78,12 @@ class Fit:
         return Head(np.array([encodings.vectors[key] for key in keys]), labels, logits, lesson.question.type == "score")
 
     def _calibrate(self, lesson: Lesson, logits: Sequence[Floats], labels: Sequence[int], since_learned: int) -> None:
-        split, target = temperature_rows(lesson, len(labels)), lesson.target_accuracy
-        shared = target is None or len(lesson.question.keys) <= 2
-        if shared or split:
-            self.temperature = fit_temperature(logits[: split or None], labels[: split or None])
+        split, target = 0, lesson.target_accuracy
+        if target is None or len(lesson.question.keys) <= 2:
+            self.temperature = fit_temperature(logits, labels)
+        # With three options a temperature can reorder confidences, so the gate must leave it rows of its own.
+        elif split := min(len(labels) // 5, 100, max(0, len(labels) - gate.fewest_examples(target))):
+            self.temperature = fit_temperature(logits[:split], labels[:split])
         shares = softmax(np.array(logits) / self.temperature)
         right = shares.argmax(1) == labels
         message = f"Temperature {self.temperature:.2f}; {right.mean():.1%} right on {len(labels):,} examples."
@@ -104,25 +96,21 @@ class Fit:
         if target is None:
             return
         # People teach the rows that were wrong. Dropping those would flatter the gate, so they count against it.
-        confidences = np.concatenate([shares[split:].max(1).round(DECIMALS), np.ones(since_learned)])
+        tops = shares.max(1).round(DECIMALS)
+        confidences = np.concatenate([tops[split:], np.ones(since_learned)])
         right = np.concatenate([right[split:], np.zeros(since_learned, bool)])
         self.threshold = gate.choose_threshold(confidences, right, target)
-        kept = float((shares.max(1).round(DECIMALS) >= self.threshold).mean())
-        if self.threshold < gate.NEVER:
-            gated = (
-                f"Abstaining below {self.threshold:.4f} keeps {kept:.1%}" if self.threshold else "All answers are kept"
-            )
+        kept = float((tops >= self.threshold).mean())
+        if (threshold := self.threshold) < gate.NEVER:
+            gated = f"Abstaining below {threshold:.4f} keeps {kept:.1%}" if threshold else "All answers are kept"
             verdict = f"{gated}, and those are at least {target:.1%} right, with 95% confidence."
         elif needed := gate.examples_needed(confidences, right, target):
-            verdict = (
-                f"Too few examples to show {target:.1%}, so every answer abstains; about {needed + split:,} would."
-            )
+            needed += split
+            verdict = f"Too few examples to show {target:.1%}, so every answer abstains; about {needed:,} would."
         else:
             verdict = f"No threshold reaches {target:.1%}, so every answer abstains: learn more, or lower the target."
         if since_learned:
-            verdict += (
-                f" {since_learned:,} calibration rows have since been learned and count as wrong: calibrate anew."
-            )
+            verdict += f" {since_learned:,} calibration rows were learned since, and count as wrong: calibrate anew."
         self.report |= {"target_accuracy": target, "threshold": self.threshold, "share_kept": round(kept, DECIMALS)}
         self.report["message"] = f"{message} {verdict}"
 

@@ -39,13 +39,22 @@ class Memory:
 
     def __init__(self, models: Models, folder: Path | None) -> None:
         if folder and not folder.is_dir():
-            raise InputError(f"there is no profile at {folder}; `yeanay learn` or `save` makes one", ("profile",))
+            raise InputError(
+                f"there is no profile folder at {folder}; `yeanay learn` or `save` makes one", ("profile",)
+            )
         self._models, self._folder = models, folder and folder.resolve()
         self.lessons: Lessons = profile.read_lessons(folder) if folder else {}
         self._saved: dict[Path | None, Lessons] = {self._folder: self.lessons}
         self._fits: WeakKeyDictionary[Lesson, dict[tuple[str, ...], Fit]] = WeakKeyDictionary()
         self._encodings: dict[tuple[profile.LessonKey, tuple[str, ...]], Encodings] = {}
         self._lock = threading.RLock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            return vars(self) | {"_lock": None, "_fits": dict(self._fits), "_encodings": dict(self._encodings)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock(), _fits=WeakKeyDictionary(state["_fits"]))
 
     def reader(self, name: str, specialist: Specialist | None = None) -> Reader:
         """One of the engine's models."""
@@ -62,6 +71,18 @@ class Memory:
 
         return find
 
+    def is_ready(self, name: str, specialist: Specialist | None, questions: Iterable[Question]) -> bool:
+        """Whether a model can answer these with no loading or fitting first."""
+        if name not in self._models.loaded:
+            return False
+        key, lessons = self.reader(name, specialist).key, self.lessons
+        asked = (lessons.get(lesson_key(question)) for question in questions) if lessons else ()
+        return all(key in self._fits.get(lesson, ()) for lesson in asked if lesson)
+
+    def prepare(self, name: str, specialist: Specialist | None, questions: Iterable[Question]) -> None:
+        """Do that loading and fitting."""
+        list(map(self.finder(self.reader(name, specialist)), questions))
+
     def learn(self, question: Question, pairs: Iterable[Any]) -> Learned:
         """Add examples."""
         new = parse_examples(question, pairs)
@@ -71,7 +92,7 @@ class Memory:
             lesson = self.lessons.get(lesson_key(question)) or Lesson(question)
             lesson = replace(lesson, examples={**lesson.examples, **new})
             limits.check_count(f"question {quote(question.name)}: examples", len(lesson.examples), limits.EXAMPLES, ())
-            fit = self._adopt(lesson, new)
+            fit, *_ = self._adopt(lesson, new).values()
         taught = {example.label for example in lesson.examples.values()}
         report: Learned = {
             "examples": len(lesson.examples),
@@ -92,11 +113,14 @@ class Memory:
                 raise InputError(f"question {quote(question.name)}: calibration needs examples that were not learned")
             if target is not None:
                 check_target(target, len(unseen), question.name)
-            report = self._adopt(replace(lesson, calibration=unseen, target_accuracy=target), unseen).report
-        assert report
-        left_out = len(given) - len(unseen)
-        note = f" Left out {left_out:,} rows that were learned." if left_out else ""
-        return {**report, "message": report["message"] + note}
+            fits = self._adopt(replace(lesson, calibration=unseen, target_accuracy=target), unseen)
+        (_, report), *others = ((name, fit.report) for name, fit in fits.items() if fit.report)
+        notes = [f"Left out {len(given) - len(unseen):,} rows that were learned."] if len(unseen) < len(given) else []
+        notes += [f"{name}: {other['message']}" for name, other in others]
+        notes += [
+            f"{name} has no rows, so its answers abstain." for name in self._models.names if target and name not in fits
+        ]
+        return {**report, "message": " ".join([report["message"], *notes])}
 
     def forget(self, name: str) -> bool:
         """Drop every lesson of that name."""
@@ -136,15 +160,15 @@ class Memory:
         routes = self._models.route([Job(example.state, asked) for example in examples.values()])
         return {key: next(iter(route)) for key, route in zip(examples, routes, strict=True)}
 
-    def _adopt(self, lesson: Lesson, new: Examples) -> Fit:
-        """Fit the models that answer the new examples, and only then change anything; return the main fit."""
+    def _adopt(self, lesson: Lesson, new: Examples) -> dict[str, Fit]:
+        """Fit the models that answer the new examples, the busiest first, and only then change anything."""
         routes = self._routes(lesson.question, new)
         fits = {name: self._fit(lesson, self.reader(name)) for name, _ in Counter(routes.values()).most_common()}
         for key, name in routes.items():
             if error := fits[name].refused.get(key):
                 raise type(error)(f"the example {quote(new[key].state)}: {error}", ("examples",))
         self._swap({**self.lessons, lesson_key(lesson.question): lesson})
-        return next(iter(fits.values()))
+        return fits
 
     def _refit(self, lesson: Lesson, reader: Reader) -> Fit:
         with self._lock:

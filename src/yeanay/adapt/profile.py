@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from yeanay import limits
-from yeanay.content import check_state
+from yeanay.content import as_json, check_list, check_state
 from yeanay.errors import InputError, quote
 from yeanay.files import json_sha256, replacing
 from yeanay.questions import Question, parse_question
@@ -54,10 +54,9 @@ def state_key(state: Any) -> str:
 
 def parse_examples(question: Question, pairs: Iterable[Any]) -> Examples:
     """Validate (state, label) pairs. Of two labels for one state, the later holds."""
-    if isinstance(pairs, (str, bytes, Mapping)) or not isinstance(pairs, Iterable):
-        raise InputError(f"examples must be a list of (state, label) pairs, not {quote(pairs)}", ("examples",))
+    check_list(pairs, "examples", "(state, label) pairs")
     examples = {}
-    for number, pair in enumerate(pairs):
+    for number, pair in enumerate(map(as_json, pairs)):
         try:
             if not isinstance(pair, (list, tuple)) or len(pair) != 2:
                 raise InputError(f"must be a (state, label) pair, not {quote(pair)}")
@@ -109,16 +108,18 @@ def write_lessons(folder: Path, lessons: Lessons) -> None:
 
 
 def merge(before: Lessons, mine: Lessons, theirs: Lessons) -> Lessons:
-    """Apply what changed from `before` to `mine` on top of `theirs`, so that no other writer's work is lost."""
+    """Apply what changed from `before` to `mine` on top of `theirs`, so that no other writer's work is lost.
+
+    Changes are told by identity: a label taught again must overrule one that another writer has saved meanwhile.
+    """
     merged = {key: lesson for key, lesson in theirs.items() if key in mine or key not in before}
     for key, lesson in mine.items():
         empty = Lesson(lesson.question)
         old, other = before.get(key, empty), theirs.get(key, empty)
-        examples = {
-            k: example for k, example in other.examples.items() if k in lesson.examples or k not in old.examples
-        }
-        examples |= {k: example for k, example in lesson.examples.items() if old.examples.get(k) != example}
-        result = replace(other if _calibration(lesson) == _calibration(old) else lesson, examples=examples)
+        examples = {k: e for k, e in other.examples.items() if k in lesson.examples or k not in old.examples}
+        examples |= {k: e for k, e in lesson.examples.items() if old.examples.get(k) is not e or examples.get(k) == e}
+        recalibrated = lesson.calibration is not old.calibration and (lesson.calibration or old.calibration)
+        result = replace(lesson if recalibrated else other, examples=examples)
         unchanged = examples == lesson.examples and _calibration(result) == _calibration(lesson)
         merged[key] = lesson if unchanged else result  # the same object keeps its fit
     return {key: lesson for key, lesson in merged.items() if lesson.examples or lesson.calibration}

@@ -14,19 +14,12 @@ from yeanay.questions import Question
 
 _VECTOR_RECIPE = "1"  # raise it when vectors change meaning, so that stored ones are computed anew
 _MANY_OPTIONS = 8
+BARE = Question("vectors", "noul", None, ("false", "true"), (None, None))  # gets the vectors for one with many options
 
 
 def has_many_options(question: Question) -> bool:
     """Such a question is slow to ask of every example, and its options need finer vectors to tell apart."""
     return len(question.keys) >= _MANY_OPTIONS
-
-
-def stand_in(question: Question) -> Question:
-    """What is asked to get a question's vectors: itself or, if it has many options, a bare question."""
-    return _BARE if has_many_options(question) else question
-
-
-_BARE = Question("vectors", "noul", None, ("false", "true"), (None, None))
 
 
 @dataclass(frozen=True)
@@ -59,7 +52,7 @@ class Reader:
         wanted = {key: [q for q in questions if learned(q)] for key, questions in lists.items()}
         if not any(wanted.values()):
             return self.backend.read(jobs, self.specialist, False, pause)
-        extended = {key: (*lists[key], _BARE) for key in lists if any(map(has_many_options, wanted[key]))}
+        extended = {key: (*lists[key], BARE) for key in lists if any(map(has_many_options, wanted[key]))}
         asked = [Job(job.state, extended.get(id(job.questions), job.questions)) for job in jobs]
         readings = self.backend.read(asked, self.specialist, True, pause)
         large = [index for index, job in enumerate(jobs) if id(job.questions) in extended]
@@ -74,7 +67,7 @@ class Reader:
         """From the bare question's vectors: each state's own view, with the partner's beside it."""
         if not (self.partner and states):
             return [views[:1] for views in vectors]
-        partner, asked = self.partner(), (_BARE,)
+        partner, asked = self.partner(), (BARE,)
         readings = each_or_error(lambda jobs: partner.read(jobs, None, True, pause), [Job(s, asked) for s in states])
         joined = []
         for views, reading in zip(vectors, readings, strict=True):
