@@ -97,7 +97,8 @@ def test_a_request_cannot_name_a_folder_or_a_download(server, tmp_path):
         response = server.ask(model=model)
         assert response.status_code == (400 if model.startswith("jev") else 422)
         assert "there is auto, fast" in response.text
-    assert server.ask(specialist=str(tmp_path), profile=str(tmp_path)).json() == server.ask().json()
+    assert server.ask(profile=str(tmp_path)).json() == server.ask().json()
+    assert "as the model" in server.ask(specialist=str(tmp_path)).json()["detail"]
     assert server.client.get("/health").json()["loaded"] == ["fast"]
 
 
@@ -225,3 +226,9 @@ def test_what_the_command_refuses(server, run_cli):
     assert "NAME=DIR" in run_cli("serve", "--specialist=folder", expect=2).stderr
     taken = server.client.base_url.port
     assert "--port" in run_cli("serve", f"--port={taken}", "--model=fast", "--threads=1", expect=1, timeout=300).stderr
+
+
+def test_an_allowed_host_may_be_given_as_a_url_or_with_its_port():
+    with serving("--allow-host=https://One.example/", "--allow-host=two.example:8443") as server:
+        for host, status in {"one.example": 200, "two.example:8443": 200, "three.example": 403}.items():
+            assert server.client.get("/health", headers={"Host": host}).status_code == status

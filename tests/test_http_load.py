@@ -2,6 +2,7 @@
 
 import json
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
@@ -104,3 +105,25 @@ def test_sigterm_finishes_what_was_accepted():
         server.process.send_signal(signal.SIGTERM)
         assert len(json.load(connection.getresponse())["results"]) == 30
         assert server.process.wait(60) == 0
+
+
+def test_a_second_ctrl_c_refuses_what_was_accepted_with_no_traceback():
+    with serving() as server, begin(server, {"states": [STATE * 20] * 1_000, "questions": QUESTIONS}) as connection:
+        server.wait_until_holding(1)
+        server.process.send_signal(signal.SIGINT)
+        time.sleep(0.5)  # or the two signals would merge
+        server.process.send_signal(signal.SIGINT)
+        assert connection.getresponse().status == 503
+        server.process.wait(60)
+
+
+def test_fitting_a_profile_holds_up_no_other_question(tmp_path):
+    examples = [[f"{number} {STATE * 8}", list(TEAM["criteria"])[number % 2]] for number in range(300)]
+    lesson = {"name": "taught", "question": TEAM, "examples": examples, "calibration": [], "target_accuracy": None}
+    (tmp_path / "profile.json").write_text(json.dumps({"format": 1, "lessons": [lesson]}))
+    with serving("--profile", tmp_path) as server, ThreadPoolExecutor(1) as pool:
+        taught = pool.submit(server.ask, questions={"taught": TEAM})
+        server.wait_until_holding(1)
+        assert [server.ask().status_code for _ in range(3)] == [200] * 3
+        assert not taught.done()
+        assert taught.result().status_code == 200

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from mcp import Client, StdioServerParameters
 from serving import DESK, DESK_EXAMPLES, QUESTIONS, STATE
 
 import yeanay
+from yeanay.backends.encoder import store
 
 COMMAND = ["-m", "yeanay", "mcp", "--model=fast", "--threads=1"]
 
@@ -76,6 +78,13 @@ def test_learn_and_forget(tmp_path):
         assert await result_of(client, "forget", name="desk") == {"forgotten": True}
         assert await decide() == before
 
+        text, asked = '{"id": 7}', {"desk": DESK}
+        for label in DESK["criteria"]:
+            await result_of(client, "learn", name="desk", question=DESK, examples=[{"state": text, "label": label}])
+            reply = await result_of(client, "decide", state=text, questions=asked)
+            assert reply["answers"]["desk"]["choice"] == label
+            assert await result_of(client, "decide_many", states=[text], questions=asked) == {"results": [reply]}
+
     with_client(script, "--profile", tmp_path / "new")
 
 
@@ -100,6 +109,18 @@ def test_standard_output_is_only_protocol_while_the_model_is_first_prepared(tmp_
         rest, errors = process.communicate(timeout=120)
     assert "jailbreak" in replies[1]["result"]["structuredContent"]["answers"]
     assert (rest, "Preparing" in errors, process.returncode) == ("", True, 0)
+
+
+def test_ctrl_c_stops_it_and_a_tilde_is_the_home_folder(tmp_path):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    home = os.environ | {"HOME": str(tmp_path), "YEANAY_CACHE": str(store.cache_folder())}
+    with subprocess.Popen([sys.executable, *COMMAND, "--profile=~/new"], **pipes, env=home, cwd=tmp_path) as process:
+        os.write(process.stdin.fileno(), b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        process.wait(30)
+        assert b"Traceback" not in process.stderr.read()
+    assert (tmp_path / "new").is_dir()
 
 
 def test_a_wrong_model_is_refused_at_the_start(run_cli):

@@ -21,5 +21,5 @@ def command(
     sources(model)  # a wrong option is refused now, although the model loads later
     check_precision(precision)
     if profile:
-        profile.mkdir(parents=True, exist_ok=True)
+        profile.expanduser().mkdir(parents=True, exist_ok=True)  # a client starts us with no shell to expand the ~
     serve(lambda: yeanay.load(model, profile=profile, threads=threads, precision=precision), profile)

@@ -36,7 +36,7 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Serve Jev's and Laya's HTTP protocol, and the playground. The key comes from YEANAY_API_KEY."""
-    from yeanay.serve.access import Access
+    from yeanay.serve.access import Access, name_in
     from yeanay.serve.app import create_app
     from yeanay.serve.run import Address, run
     from yeanay.serve.specialists import Watcher
@@ -49,12 +49,12 @@ def command(
     logging.getLogger("yeanay").setLevel(logging.INFO)
 
     if profile:
-        profile.mkdir(parents=True, exist_ok=True)
+        profile.expanduser().mkdir(parents=True, exist_ok=True)
     engine = yeanay.load(model, profile=profile, threads=threads, precision=precision)
     engine.models.get(engine.models.names[0])
     if has_specialists := bool(named or specialists):
-        Watcher(engine, named, specialists).start()
-    access = Access(key, address.loopback, {name.lower() for name in allow_host or [] if name})
+        Watcher(engine, named, specialists)
+    access = Access(key, address.loopback, set(map(name_in, allow_host or [])) - {""})
     run(create_app(engine, access, queue, profile, has_specialists), address)
 
 

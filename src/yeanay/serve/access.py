@@ -41,10 +41,10 @@ class Access:
         """Refuse a call from another site's page, or by a name that such a site could have pointed here."""
         host, origin = headers.get("host", "localhost"), headers.get("origin")
         any_name = self.key and not self.loopback  # a rebound page still lacks the key
-        if not (any_name or self._is_ours(_name_in(f"//{host}"))):
+        if not (any_name or self._is_ours(name_in(host))):
             cause = f"the Host {quote(host)} is not this server's: if it should be, start it with --allow-host NAME"
             raise RefusalError(403, "permission_error", cause)
-        if origin is not None and origin.partition("://")[2] != host and _name_in(origin) not in self.hosts:
+        if origin is not None and origin.partition("://")[2] != host and name_in(origin) not in self.hosts:
             raise RefusalError(403, "permission_error", f"pages at {quote(origin)} may not call this server")
 
     def _is_ours(self, name: str) -> bool:
@@ -57,8 +57,9 @@ class Access:
         return True
 
 
-def _name_in(url: str) -> str:
+def name_in(place: str) -> str:
+    """The host's name in a URL, or in a name with its port."""
     try:
-        return urlsplit(url).hostname or ""
+        return urlsplit(place if "://" in place else f"//{place}").hostname or ""
     except ValueError:
         return ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -65,7 +66,8 @@ class Service:
         self.intake, self.metrics = Intake(queue), Metrics()
         self.metrics.in_flight.set_function(lambda: self.intake.requests)
         self.batcher = Batcher(engine, self.metrics.batches.observe)
-        self._loading, self._teaching = asyncio.Lock(), asyncio.Lock()  # waiting on these takes no thread
+        self._teaching = asyncio.Lock()  # waiting on these takes no thread
+        self._preparing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def system_one(self, request: Request) -> Response:
         """Answer questions about a state."""
@@ -117,21 +119,22 @@ class Service:
         async with self.intake.admit(request) as (body, size):
             jev = request.state.jev
             call = await run_sized(size, parse_call, body, size, batch, jev, self.names)
-            await self._load_models(call)
+            await self._prepare(call)
             with naming_the_state(call.jobs if batch else ()):
                 outcome = await self._outcome(call, request)
             self.metrics.tokens.inc(sum(reply["usage"]["input_tokens"] for reply in outcome.replies))
             return await run_sized(call.cost, _render, outcome, batch, jev)
 
-    async def _load_models(self, call: Call) -> None:
-        """Load a second model on its first need here, so that the first one keeps answering meanwhile."""
-        models = self.engine.models
-        if len(models.loaded) < len(models.names):
+    async def _prepare(self, call: Call) -> None:
+        """Load a second model, or fit a profile's question, here: the model's thread keeps answering meanwhile."""
+        models, memory = self.engine.models, self.engine.memory
+        if len(models.loaded) < len(models.names) or memory.lessons:
             only = models.base_of(call.specialist) if call.specialist else call.model
             routes = await run_sized(call.cost, models.route, call.jobs, only)
-            for name in {name for route in routes for name in route if name not in models.loaded}:
-                async with self._loading:
-                    await asyncio.to_thread(models.get, name)
+            for name, asked in {(name, id(part)): (name, part) for r in routes for name, part in r.items()}.values():
+                if not memory.is_ready(name, call.specialist, asked):
+                    async with self._preparing[name]:
+                        await asyncio.to_thread(memory.prepare, name, call.specialist, asked)
 
     async def _outcome(self, call: Call, request: Request) -> Outcome:
         answered = asyncio.wrap_future(self.batcher.submit(call))

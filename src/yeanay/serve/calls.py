@@ -56,6 +56,8 @@ def parse_call(body: dict[str, Any], size: int, batch: bool, jev: bool, names: N
     require(body, "states" if batch else "state", "questions")
     if body.get("assets"):
         raise InputError("assets holds images, and this server reads only text", ("assets",))
+    if body.get("specialist"):  # Python's name for it, which would be ignored like any unknown field
+        raise InputError("over HTTP, give a specialist's name as the model", ("specialist",))
     questions, characters = _questions(body["questions"])
     if jev and not questions:
         raise InputError("questions needs at least one question", ("questions",))

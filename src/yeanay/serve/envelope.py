@@ -65,19 +65,23 @@ class Envelope:
                 message["headers"] = [*message["headers"], *marks]
             await send(message)
 
+        async def refuse(error: YeanayError) -> None:
+            await error_response(error, request.state.jev)(scope, receive, send_marked)
+
         try:
             await self._check(request)
             await self.app(scope, receive, send_marked)
         except ClientDisconnect:
             pass
         except YeanayError as error:
-            await error_response(error, request.state.jev)(scope, receive, send_marked)
+            await refuse(error)
+        except asyncio.CancelledError:  # a second Ctrl-C
+            await refuse(RefusalError(503, "api_error", "the server was stopped"))
         except Exception as error:
             # The error's own text may quote a state, so only its type and place are logged.
             place = "".join(traceback.format_tb(error.__traceback__))
             log.error("request %s failed with %s\n%s", identity.decode(), type(error).__name__, place)
-            fault = YeanayError(f"internal error; the server's log has it as request {identity.decode()}")
-            await error_response(fault, request.state.jev)(scope, receive, send_marked)
+            await refuse(YeanayError(f"internal error; the server's log has it as request {identity.decode()}"))
         route = scope["path"] if scope["path"] in self.paths else "other"
         self.metrics.requests.labels(route, status).inc()
         self.metrics.seconds.labels(route).observe(time.perf_counter() - start)

@@ -2,7 +2,9 @@
 # mypy: disable-error-code="valid-type"
 
 import inspect
+import json
 import os
+import signal
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -13,17 +15,19 @@ from typing import Annotated, Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field, SkipValidation
+from pydantic import Field, SkipValidation, TypeAdapter, WithJsonSchema
 
 from yeanay import presets
 from yeanay.engine import Engine
 from yeanay.errors import YeanayError
+from yeanay.question_files import unique_keys
 from yeanay.questions import parse_questions
 from yeanay.serve import schema, teaching
 from yeanay.serve.calls import check_batch
 
 # The engine validates these: pydantic would drop a misspelt field in silence, and turn the label 1 into 1.0.
-State = SkipValidation[schema.State]
+# The SDK would parse JSON text in a lone state but not in a list of them, so it is told to expect text.
+State = Annotated[str, SkipValidation, WithJsonSchema(TypeAdapter(schema.State).json_schema())]
 States = SkipValidation[schema.States]
 Questions = SkipValidation[schema.Questions]
 MinConfidence = SkipValidation[schema.MinConfidence]
@@ -37,6 +41,14 @@ _INSTRUCTIONS = (
     "in milliseconds, with calibrated probabilities. Use it to label, route, filter or screen, above all in bulk. "
     "It writes no text, and is weak at arithmetic and at reasoning in several steps."
 )
+
+
+def _read(state: Any) -> Any:
+    """Some clients send every object or list as its JSON text."""
+    with suppress(TypeError, ValueError, RecursionError):
+        if isinstance(parsed := json.loads(state, object_pairs_hook=unique_keys), (dict, list)):
+            return parsed
+    return state
 
 
 class Tools:
@@ -73,7 +85,7 @@ class Tools:
         of yes), with `probabilities`. `answer_confidence` is the chance that the answer is right: check low ones.
         """
         with self._engine() as engine:
-            return engine.predict(state, questions, min_confidence)
+            return engine.predict(_read(state), questions, min_confidence)
 
     def decide_many(self, states: States, questions: Questions, min_confidence: MinConfidence = None) -> schema.Replies:
         """Answer the same questions about each of many texts or JSON values, quicker than one call for each.
@@ -83,7 +95,7 @@ class Tools:
         """
         with self._engine() as engine:
             check_batch(states, parse_questions(questions))
-            return {"results": engine.predict_batch(states, questions, min_confidence)}
+            return {"results": engine.predict_batch(map(_read, states), questions, min_confidence)}
 
     def run_preset(self, preset: Preset, state: State, min_confidence: MinConfidence = None) -> schema.Reply:
         """Answer a ready-made set of questions about one text. The reply is as for `decide`.
@@ -92,7 +104,7 @@ class Tools:
         routing (how hard a request to a model is).
         """
         with self._engine() as engine:
-            return engine.predict(state, presets.preset(preset), min_confidence)
+            return engine.predict(_read(state), presets.preset(preset), min_confidence)
 
     def learn(self, name: schema.Name, question: Question, examples: Examples) -> schema.Learned:
         """Teach one question from labelled examples, or correct a wrong answer. The examples are saved to disk.
@@ -102,7 +114,7 @@ class Tools:
         """
         assert self._profile
         with self._engine() as engine:
-            return teaching.learn(engine, self._profile, name, question, examples)
+            return teaching.learn(engine, self._profile, name, question, examples, _read)
 
     def forget(self, name: schema.Name) -> schema.Forgotten:
         """Delete every example and calibration saved under a question's name. This cannot be undone."""
@@ -129,6 +141,7 @@ def serve(load: Callable[[], Engine], profile: Path | None) -> None:
     for tool in reading + ([tools.learn, tools.forget] if profile else []):
         hints = ToolAnnotations(read_only_hint=tool in reading, idempotent_hint=True, open_world_hint=False)
         server.add_tool(tool, description=inspect.getdoc(tool), annotations=hints)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl-C would wait for the next line of input; saves are atomic
     server.run()
     if warm_up.is_alive():
         os._exit(0)  # an orderly exit would wait for the download, or abort inside ONNX Runtime

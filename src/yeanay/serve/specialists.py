@@ -18,7 +18,7 @@ log = logging.getLogger("yeanay")
 
 
 class Watcher:
-    """Serves each named folder, and each folder inside `parent` under its own name."""
+    """Serves each named folder, and each folder inside `parent` under its own name, until the process ends."""
 
     def __init__(self, engine: Engine, named: Mapping[str, Path], parent: Path | None) -> None:
         self._engine, self._named, self._parent = engine, named, parent
@@ -28,9 +28,6 @@ class Watcher:
         for name, folder in named.items():
             self._load(name, folder)
         self._refresh()
-
-    def start(self) -> None:
-        """Watch until the process ends."""
         threading.Thread(target=self._watch, name="yeanay-specialists", daemon=True).start()
 
     def _watch(self) -> None:

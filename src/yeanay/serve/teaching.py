@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,14 @@ from yeanay.serve.schema import Forgotten
 _writing = threading.Lock()
 
 
-def learn(engine: Engine, profile: Path, name: Any, question: Any, examples: Any) -> Learned:
+def learn(
+    engine: Engine,
+    profile: Path,
+    name: Any,
+    question: Any,
+    examples: Any,
+    read: Callable[[Any], Any] = lambda state: state,
+) -> Learned:
     """Add examples, each an object with a state and a label."""
     _check_name(name)
     if not isinstance(examples, list) or not examples:
@@ -23,7 +31,7 @@ def learn(engine: Engine, profile: Path, name: Any, question: Any, examples: Any
         if not isinstance(example, dict) or not {"state", "label"} <= example.keys():
             raise InputError(f"examples[{index}] needs a state and a label: {quote(example)}", ("examples", index))
     with _writing:
-        report = engine.learn(name, question, [(example["state"], example["label"]) for example in examples])
+        report = engine.learn(name, question, [(read(example["state"]), example["label"]) for example in examples])
         _save(engine, profile)
     return report
 
