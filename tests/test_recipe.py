@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from yeanay.cases import read_cases
 from yeanay.errors import InputError
-from yeanay.train.recipe import Recipe, Scale, Task, make_cases, read_recipe
+from yeanay.train.case_maker import make_cases
+from yeanay.train.recipe import Recipe, Scale, Task, read_recipe
 
 ROOT = Path(__file__).parent.parent
 TEAMS = ["billing"] * 60 + ["sales"] * 30 + ["legal"] * 30
@@ -156,7 +157,7 @@ def test_only_the_seed_changes_the_cases(make):
         ({"noul": ["?"], "positive": "Sales"}, "'Sales' is not one of the labels"),
         ({"choice": ["?"], "where": {"Team": ["legal"]}}, "two different labels"),
         ({"choice": ["?"], "labels": {"sales": "a", "legal": "A"}}, "only in letter case"),
-        ({"choice": ["?"], "table": "absent.csv"}, "not a file"),
+        ({"choice": ["?"], "table": "absent.csv"}, "there is no file"),
     ],
 )
 def test_a_faulty_recipe_names_the_cause(tmp_path, task, message):

@@ -16,7 +16,8 @@ def command(
     """Turn labelled tables into varied cases, as a recipe describes."""
     from yeanay.cases import write_cases
     from yeanay.errors import InputError
-    from yeanay.train.recipe import make_cases, read_recipe
+    from yeanay.train.case_maker import make_cases
+    from yeanay.train.recipe import read_recipe
 
     plan, folder = read_recipe(recipe), data or recipe.parent
     if out.resolve() in {recipe.resolve(), *((folder / task.table).resolve() for task in plan.tasks.values())}:

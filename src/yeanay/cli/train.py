@@ -18,7 +18,6 @@ KINDS = {"encoder": "train", "decoder": "decoder"}
 def command(config: Annotated[Path, typer.Argument(help="A YAML file of settings.")], threads: Threads = None) -> None:
     """Train or continue a model. Run the same command again to resume."""
     import yaml
-    from pydantic import ValidationError
 
     try:
         fields = yaml.safe_load(config.read_bytes())
@@ -32,11 +31,7 @@ def command(config: Annotated[Path, typer.Argument(help="A YAML file of settings
         import torch
 
         trainer = importlib.import_module(f"yeanay.train.{kind}")
-    try:
-        settings = trainer.Config.model_validate(fields)
-    except ValidationError as error:
-        faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
-        raise InputError(f"{config}: {'; '.join(faults)}") from error
+    settings = trainer.Config.from_fields(fields, config)
     if threads:
         torch.set_num_threads(threads)
     typer.echo(trainer.train(settings, config.parent))

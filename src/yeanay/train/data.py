@@ -16,7 +16,8 @@ from pydantic import Field
 from yeanay.cases import Case, read_cases, suite_name
 from yeanay.errors import InputError
 from yeanay.files import sha256
-from yeanay.train.loop import Strict, report
+from yeanay.train.processes import report
+from yeanay.train.settings import Strict
 
 _FEWEST_WORDS, _MOST_WORDS = 6, 12  # a shared run of words counts from 12 on, or from 6 if it is a whole text
 
@@ -25,9 +26,7 @@ class Source(Strict):
     """Case files, and how much of them to take."""
 
     files: str  # a file, a folder or a pattern
-    weight: float = Field(
-        default=1.0, gt=0
-    )  # how often a case appears in an epoch: 0.1 is a sample, 2 is each case twice
+    weight: float = Field(default=1.0, gt=0)  # how often a case appears in an epoch
     per_task: int | None = Field(default=None, ge=1)  # the most cases to take from one task of one file
 
 

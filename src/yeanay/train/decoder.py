@@ -24,9 +24,11 @@ from yeanay.errors import InputError, quote
 from yeanay.files import flush, json_sha256, replacing
 from yeanay.train.data import DataSettings, gather
 from yeanay.train.encoder import RECORD_FILE, RESUME_FILE
-from yeanay.train.loop import Settings, fit, processes, rank_and_count, report
+from yeanay.train.loop import fit
 from yeanay.train.loss import pad_logits
 from yeanay.train.network import best_precision
+from yeanay.train.processes import processes, rank_and_count, report
+from yeanay.train.settings import Settings
 from yeanay.train.validation import answer, fit_temperatures, scores
 
 _LENGTH_MULTIPLE = 8  # the CPU's matrix library compiles a kernel for each shape that it meets

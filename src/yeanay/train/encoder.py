@@ -23,8 +23,10 @@ from yeanay.probability import softmax, temperature_for
 from yeanay.train import deltas
 from yeanay.train.data import Corpus, DataSettings, gather
 from yeanay.train.layers import Precision
-from yeanay.train.loop import Settings, Strict, fit, predict, processes, rank_and_count, report
+from yeanay.train.loop import fit, predict
 from yeanay.train.network import Network, best_precision
+from yeanay.train.processes import processes, rank_and_count, report
+from yeanay.train.settings import Settings, Strict
 from yeanay.train.validation import answer, fit_temperatures, scores
 
 RECORD_FILE, RESUME_FILE = "run.json", "resume.safetensors"

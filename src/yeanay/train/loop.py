@@ -7,17 +7,13 @@ from __future__ import annotations
 
 import json
 import math
-import os
 import random
-import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import torch
-from pydantic import BaseModel, ConfigDict, Field
 from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor, distributed, nn
@@ -27,38 +23,10 @@ from yeanay.errors import InputError, YeanayError
 from yeanay.files import replacing
 from yeanay.probability import Floats
 from yeanay.train.loss import pad_logits, question_losses
+from yeanay.train.processes import rank_and_count, report
+from yeanay.train.settings import Settings
 
 _REPORT_SECONDS = 30
-
-
-class Strict(BaseModel):
-    """A part of a config: fixed once read, and a misspelt key is an error."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Settings(Strict):
-    """How to optimise. The optimiser is AdamW."""
-
-    rate: float = Field(default=3.5e-4, gt=0)
-    betas: tuple[float, float] = (0.9, 0.98)
-    weight_decay: float = Field(default=0.01, ge=0)
-    clip: float = Field(default=1.0, gt=0)
-    batch: int = Field(default=32, ge=1)  # cases a step, over all processes
-    chunk: int = Field(default=8, ge=1)  # cases a forward pass, which bounds the memory
-    epochs: int = Field(default=1, ge=0)
-    minutes: float | None = Field(
-        default=None, gt=0
-    )  # a budget, which the decay follows if it runs out before the epochs
-    warmup: int = Field(default=30, ge=0)  # steps
-    decay: float = Field(default=0.7, ge=0, le=1)  # the last share of the run, over which the rate falls to zero
-    ordinal: float = Field(default=0.5, ge=0)  # the weight of the ranked probability score
-    patience: int | None = Field(
-        default=None, ge=1
-    )  # validate each epoch, keep the best, stop after so many worse ones
-    min_epochs: int = Field(default=0, ge=0)  # patience stops no run before this
-    save_seconds: float = Field(default=120, ge=0)
-    seed: int = 0
 
 
 @dataclass
@@ -75,35 +43,6 @@ class Progress:
     def best_epoch(self) -> int:
         """The epoch with the least validation loss; 0 is the untrained model."""
         return min(range(len(self.validation_losses)), key=self.validation_losses.__getitem__, default=0)
-
-
-@contextmanager
-def processes(device: str = "cpu") -> Iterator[torch.device]:
-    """Join the other processes if `torchrun` started this one, and yield this process's device."""
-    if device == "cuda":
-        if not torch.cuda.is_available():
-            raise InputError("device is cuda, but torch finds no GPU")
-        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-        torch.use_deterministic_algorithms(True)
-        torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
-    if joined := distributed.is_torchelastic_launched():
-        distributed.init_process_group("nccl" if device == "cuda" else "gloo")
-    try:
-        yield torch.device(device)
-    finally:
-        if joined:
-            distributed.destroy_process_group()
-
-
-def rank_and_count() -> tuple[int, int]:
-    """This process's number, and how many there are. Only process 0 should write."""
-    return (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
-
-
-def report(message: str) -> None:
-    """Show a line of progress."""
-    if rank_and_count()[0] == 0:
-        print(message, file=sys.stderr, flush=True)  # noqa: T201
 
 
 def _chunks(cases: Sequence[Case], size: int) -> Iterator[Sequence[Case]]:

@@ -22,9 +22,11 @@ from yeanay.cases import Case
 from yeanay.errors import InputError, TooLongError, YeanayError, quote
 from yeanay.models import Models
 from yeanay.probability import Temperatures, temperature_for
-from yeanay.train.loop import Progress, Settings, fit, report
+from yeanay.train.loop import Progress, fit
 from yeanay.train.loss import pad_logits
 from yeanay.train.network import Network, best_precision
+from yeanay.train.processes import report
+from yeanay.train.settings import Settings
 from yeanay.train.validation import Answered, fit_temperatures
 
 if TYPE_CHECKING:
