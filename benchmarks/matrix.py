@@ -25,7 +25,7 @@ from yeanay.backends.base import Specialist
 from yeanay.backends.encoder.backend import Encoder
 from yeanay.backends.encoder.operators import FLOAT, Writer
 from yeanay.backends.encoder.quantise import to_int8
-from yeanay.backends.encoder.runtime import open_session
+from yeanay.backends.encoder.session import open_session
 from yeanay.backends.encoder.text import render, render_question
 from yeanay.cases import read_cases
 from yeanay.questions import parse_questions

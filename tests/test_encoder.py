@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import yeanay
 from yeanay.backends.base import Job
 from yeanay.backends.encoder import backend, blocks, passes, past
-from yeanay.backends.encoder.checkpoint import BUILT_IN
+from yeanay.backends.encoder.checkpoint import BUILT_IN, Checkpoint
 from yeanay.questions import parse_questions
 
 WORDS = "refund late parcel angry thanks invoice 42 error password please never cancel the my is not why".split()  # noqa: SIM905
@@ -29,7 +29,7 @@ def prose(words, seed=0):
 
 
 def encoder(name, threads=1, precision="int8"):
-    return backend.Encoder(BUILT_IN / name, threads, precision)
+    return backend.Encoder(Checkpoint(BUILT_IN / name), threads, precision)
 
 
 def raw(model, states, asked):

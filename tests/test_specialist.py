@@ -34,6 +34,10 @@ def engine(request):
     return yeanay.load(model, threads=1)
 
 
+def load_again(engine):
+    return yeanay.load(engine.models._sources.get("laya", "fast"), threads=1)
+
+
 def base_of(engine):
     return engine.models.get(engine.models.names[0])
 
@@ -126,8 +130,8 @@ def test_a_call_under_way_keeps_the_version_that_it_began_with(engine, tmp_path,
 
 def test_threads_and_caches_never_mix_specialists(engine):
     choices = [None, random_specialist(engine, 3), random_specialist(engine, 4)]
-    model, seen = engine.models._sources[engine.models.names[0]], [[] for _ in choices]
-    expected = [yeanay.load(model, threads=1).predict("a dog", QUESTIONS, specialist=one) for one in choices]
+    seen = [[] for _ in choices]
+    expected = [load_again(engine).predict("a dog", QUESTIONS, specialist=one) for one in choices]
 
     def ask(index):
         seen[index] += [engine.predict("a dog", QUESTIONS, specialist=choices[index]) for _ in range(15)]

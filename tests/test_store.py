@@ -123,10 +123,10 @@ def test_a_processor_without_vnni_gives_the_same_answers(fast):
     question = {"q": {"type": "choice", "instructions": "Which?", "criteria": ["billing", "bugs", "sales"]}}
     program = f"""
 import json, yeanay
-from yeanay.backends.encoder import runtime, store
+from yeanay.backends.encoder import session, store
 engine = yeanay.load("fast", threads=1)
 probe = store.compiled_folder(engine.models.get("fast").checkpoint, "int8") / "probe.onnx"
-print(json.dumps([runtime.products_saturate(str(probe)), engine.predict("It fails", {question})["answers"]["q"]]))
+print(json.dumps([session.products_saturate(str(probe)), engine.predict("It fails", {question})["answers"]["q"]]))
 """
     output = subprocess.check_output(["qemu-x86_64", "-cpu", "Haswell", sys.executable, "-c", program])
     saturates, answer = json.loads(output)
@@ -140,3 +140,16 @@ def test_answering_leaves_no_telemetry_behind(run_cli, tmp_path, expected):
     environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
     assert run_cli(*DEMO, env=environment | home).stdout == expected
     assert not list(tmp_path.iterdir())
+
+
+def test_a_forked_child_answers_and_exits():
+    program = """
+import os, signal, sys, yeanay
+model = yeanay.load("fast", threads=2)
+before = model.predict("It fails", yeanay.preset("triage"))
+if not os.fork():
+    signal.alarm(60)
+    sys.exit(model.predict("It fails", yeanay.preset("triage")) != before)
+sys.exit(os.wait()[1] != 0)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

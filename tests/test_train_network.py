@@ -14,9 +14,10 @@ from yeanay.probability import softmax, temperature_for
 from yeanay.questions import parse_questions
 from yeanay.train import deltas
 from yeanay.train.encoder import taught
-from yeanay.train.loop import Settings, fit, mean_loss, predict
+from yeanay.train.loop import fit, mean_loss, predict
 from yeanay.train.loss import pad_logits, question_losses
 from yeanay.train.network import Network
+from yeanay.train.settings import Settings
 
 torch.set_num_threads(1)
 FAST = Checkpoint(BUILT_IN / "fast")
@@ -66,7 +67,7 @@ def test_the_onnx_engine_agrees_with_a_freshly_trained_network(tmp_path, monkeyp
     assert mean_loss(network, CASES, settings) < before / 2
     deltas.write_checkpoint(tmp_path, FAST.config, network.delta())
     cases = [*CASES, labelled("The parcel is nine days late. " * 60, {"late": LATE, "mood": MOOD})]  # two windows
-    readings = Encoder(tmp_path, 1, "float32").read([Job(case.state, case.questions) for case in cases])
+    readings = Encoder(Checkpoint(tmp_path), 1, "float32").read([Job(case.state, case.questions) for case in cases])
     same(predict(network, cases), [logits for reading in readings for logits in reading.logits], 1e-2)
 
 

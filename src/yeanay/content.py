@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 import datetime
+import json
 import math
+from collections import Counter
 from collections.abc import Iterable, KeysView, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from enum import Enum, EnumType
 from itertools import islice
@@ -21,15 +24,15 @@ from yeanay.errors import InputError, LimitError, Location, TooLongError, quote
 _INTEGER_BITS = 4_096
 
 
-def as_json(value: Any) -> Any:
+def as_content(value: Any) -> Any:
     """Python's everyday values as JSON content. What has no one clear reading is left for `check_content` to refuse."""
     try:
-        return _as_json(value)
+        return _as_content(value)
     except (RecursionError, TypeError):
         return value
 
 
-def _as_json(value: Any) -> Any:
+def _as_content(value: Any) -> Any:
     if isinstance(value, Enum) and not isinstance(value, str):  # a member's number tells the model nothing
         return value.value if isinstance(value.value, str) else value.name
     if value is None or isinstance(value, (str, int, float)):
@@ -37,19 +40,35 @@ def _as_json(value: Any) -> Any:
     # A pandas Series is a row if its index holds names, and else a column.
     is_row = hasattr(value, "iloc") and value.ndim == 1 and any(isinstance(key, str) for key in value.index)
     if is_row or isinstance(value, Mapping):
-        return {_as_json(key): _as_json(item) for key, item in value.items()}
+        return {_as_content(key): _as_content(item) for key, item in value.items()}
     if isinstance(value, np.generic):
         kind = value.dtype.kind  # `item` would lengthen a float32, and make a time a count of nanoseconds
         return float(str(value)) if kind == "f" else str(value) if kind in "mM" else value.item()
     if isinstance(value, (list, tuple, range, KeysView, EnumType)) or hasattr(value, "tolist"):
-        return [_as_json(item) for item in islice(value, limits.ALL_QUESTION_CHARACTERS + 1)]  # so many are refused
+        return [_as_content(item) for item in islice(value, limits.ALL_QUESTION_CHARACTERS + 1)]  # so many are refused
     if hasattr(value, "model_dump"):
         return value.model_dump(mode="json")
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {field.name: _as_json(getattr(value, field.name)) for field in dataclasses.fields(value)}
+        return {field.name: _as_content(getattr(value, field.name)) for field in dataclasses.fields(value)}
     if isinstance(value, (datetime.date, datetime.time)) and value == value:  # pandas' NaT is a datetime too
         return value.isoformat()
     return str(value) if isinstance(value, (Decimal, UUID, PurePath, datetime.timedelta)) else value
+
+
+def unique_keys(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    """A JSON object from its pairs. A repeated key would drop a question or an option, so it is refused."""
+    pairs = list(pairs)
+    if len(result := dict(pairs)) < len(pairs):
+        raise InputError(f"the key {quote(Counter(key for key, _ in pairs).most_common(1)[0][0])} appears twice")
+    return result
+
+
+def from_text(state: Any) -> Any:
+    """The text of a JSON object or list as that value, for callers that can send only text."""
+    with suppress(TypeError, ValueError, RecursionError):
+        if isinstance(parsed := json.loads(state, object_pairs_hook=unique_keys), (dict, list)):
+            return parsed
+    return state
 
 
 def check_content(value: Any, what: str, location: Location, limit: int) -> int:

@@ -16,7 +16,7 @@ from yeanay.adapt.profile import state_key
 from yeanay.adapt.reader import Reader
 from yeanay.answers import Answer, MinConfidence, Reply, build_answer, build_usage, check_min_confidence, threshold_for
 from yeanay.backends.base import Job, Pause, Reading, Specialist, check_states, each_or_error, naming_the_state
-from yeanay.content import as_json, check_list, check_state
+from yeanay.content import as_content, check_list, check_state
 from yeanay.errors import InputError, quote
 from yeanay.models import Models
 from yeanay.probability import softmax
@@ -39,7 +39,7 @@ def load(
     device: str = "cpu",
 ) -> Engine:
     """Load `auto`, `default`, `fast`, `multilingual`, a folder, `laya:NAME_OR_FOLDER` or `decoder:NAME_OR_FOLDER`."""
-    models = _PortableModels(model, as_json(threads), precision, device)
+    models = _PortableModels(model, as_content(threads), precision, device)
     return Engine(models, None if profile is None else Path(profile).expanduser())
 
 
@@ -71,7 +71,7 @@ class Engine:
         self, state: Any, questions: Questions, min_confidence: MinConfidence = None, specialist: Folder | None = None
     ) -> Reply:
         """Answer questions about a state, which is text or any JSON."""
-        check_state(state := as_json(state))
+        check_state(state := as_content(state))
         return self.answer([Job(state, parse_questions(questions))], min_confidence, specialist)[0]
 
     def predict_batch(
@@ -84,7 +84,7 @@ class Engine:
         """Answer the same questions about each state, in order. Each reply is the one that `predict` gives."""
         check_list(states, "states", "states")
         parsed = parse_questions(questions)
-        jobs = [Job(as_json(state), parsed) for state in states]
+        jobs = [Job(as_content(state), parsed) for state in states]
         with naming_the_state(jobs):
             check_states(jobs)
             return self.answer(jobs, min_confidence, specialist)
@@ -93,7 +93,7 @@ class Engine:
         self, context: Any, predicate: Any, options: Sequence[Any] | None = None, task_type: str = "CHOICE"
     ) -> forms.Decision:
         """AES's call: one CHOICE, SCORE or NOUL question, answered with `decision`, `confidence` and `distribution`."""
-        state, question, labels = forms.decision_question(context, predicate, as_json(options), task_type)
+        state, question, labels = forms.decision_question(context, predicate, as_content(options), task_type)
         return forms.decision(self.predict(state, {"decision": question})["answers"]["decision"], labels)
 
     @overload
@@ -117,7 +117,7 @@ class Engine:
         target_accuracy: float | None = None,
     ) -> Calibration:
         """Fit the question's temperature and, for a target, a threshold below which its answers abstain."""
-        return self.memory.calibrate(_own_copy(name, question), examples, as_json(target_accuracy))
+        return self.memory.calibrate(_own_copy(name, question), examples, as_content(target_accuracy))
 
     def forget(self, name: str) -> bool:
         """Drop the examples and calibration of every question of that name; say whether there were any."""
@@ -140,7 +140,7 @@ class Engine:
         pause: Pause | None = None,
     ) -> list[Reply]:
         """Answer validated jobs, which may each have their own questions. `model` is one of `models.names`."""
-        check_min_confidence(min_confidence := as_json(min_confidence))
+        check_min_confidence(min_confidence := as_content(min_confidence))
         chosen = self._specialist(specialist)
         routes = self.models.route(jobs, self.models.base_of(chosen) if chosen else model)
         answers: list[dict[str, Answer]] = [{} for _ in jobs]

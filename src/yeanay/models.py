@@ -47,19 +47,20 @@ def usable_cores() -> int:
     return cores
 
 
-def sources(model: str | os.PathLike[str]) -> dict[str, Path | str]:
-    """The one or two models that a name stands for: a checkpoint's folder, or a "laya:…" or "decoder:…" name."""
+def sources(model: str | os.PathLike[str]) -> dict[str, Checkpoint | str]:
+    """The one or two models that a name stands for: a checkpoint, or a "laya:…" or "decoder:…" name."""
     if model == "auto":
-        return {name: BUILT_IN / name for name in _AUTO}
+        return {name: Checkpoint(BUILT_IN / name) for name in _AUTO}
     if isinstance(model, str) and model in DESCRIPTIONS:
-        return {model: BUILT_IN / model}
+        return {model: Checkpoint(BUILT_IN / model)}
     if isinstance(model, str) and model.startswith(("laya:", "decoder:")):
         return {model.partition(":")[0]: model}
     if isinstance(model, (str, os.PathLike)) and os.path.isdir(model):  # noqa: PTH112 (never raises on an odd name)
         folder = Path(model).resolve()
         if all((folder / name / CONFIG_FILE).exists() for name in _AUTO):
-            return {name: folder / name for name in _AUTO}
-        return {Checkpoint(folder).name.removeprefix("yeanay-"): folder}
+            return {name: Checkpoint(folder / name) for name in _AUTO}
+        checkpoint = Checkpoint(folder)
+        return {checkpoint.name.removeprefix("yeanay-"): checkpoint}
     raise InputError(
         f"no model {quote(model)}: use auto, {', '.join(DESCRIPTIONS)}, a folder, laya:NAME or decoder:NAME", ("model",)
     )
@@ -69,7 +70,7 @@ def located(model: str) -> str:
     """A model's name as it holds in any working folder."""
     if model == "auto" or model in DESCRIPTIONS:
         return model
-    if isinstance(source := next(iter(sources(model).values())), Path):
+    if isinstance(source := next(iter(sources(model).values())), Checkpoint):
         return str(Path(model).resolve())
     kind, _, name = source.partition(":")
     return f"{kind}:{Path(name).resolve()}" if Path(name).is_dir() else model
@@ -89,7 +90,6 @@ class Models:
         self.device = device
         self._sources = sources(model)
         self.names = tuple(self._sources)
-        self._checkpoints = {name: Checkpoint(at) for name, at in self._sources.items() if isinstance(at, Path)}
         self.loaded: dict[str, Backend] = {}
         self._partner: Backend | None = None
         self._loading = threading.Lock()
@@ -106,8 +106,8 @@ class Models:
                     self.loaded[name] = self._open(self._sources[name])
         return self.loaded[name]
 
-    def _open(self, source: Path | str) -> Backend:
-        if isinstance(source, Path):
+    def _open(self, source: Checkpoint | str) -> Backend:
+        if isinstance(source, Checkpoint):
             return Encoder(source, self.threads, self.precision, self.device)
         kind, _, name = source.partition(":")
         with needs_extra(kind):
@@ -121,16 +121,18 @@ class Models:
 
     def partner_of(self, name: str) -> Callable[[], Backend] | None:
         """A loader of the model whose state vectors help this one to learn: `fast`, for the built-in `default`."""
-        return self._fast if self._sources[name] == BUILT_IN / "default" else None
+        source = self._sources[name]
+        return self._fast if isinstance(source, Checkpoint) and source.folder == BUILT_IN / "default" else None
 
     def _fast(self) -> Backend:
         with self._loading:
-            self._partner = self._partner or self._open(BUILT_IN / "fast")
+            self._partner = self._partner or self._open(Checkpoint(BUILT_IN / "fast"))
         return self._partner
 
     def fingerprint(self, name: str) -> str:
         """A model's hash, without loading it."""
-        return (self.loaded.get(name) or self._checkpoints[name]).fingerprint
+        source = self._sources[name]
+        return (source if isinstance(source, Checkpoint) else self.get(name)).fingerprint
 
     def base_of(self, specialist: Specialist) -> str:
         """The name of the model that a specialist was trained on."""

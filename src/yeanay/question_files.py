@@ -3,22 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from yeanay.content import unique_keys
 from yeanay.errors import InputError, quote
-
-
-def unique_keys(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
-    """A JSON object from its pairs. A repeated key would drop a question or an option, so it is refused."""
-    pairs = list(pairs)
-    if len(result := dict(pairs)) < len(pairs):
-        raise InputError(f"the key {quote(Counter(key for key, _ in pairs).most_common(1)[0][0])} appears twice")
-    return result
 
 
 class _TextLoader(yaml.SafeLoader):

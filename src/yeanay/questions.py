@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from yeanay import limits
-from yeanay.content import as_json, check_content
+from yeanay.content import as_content, check_content
 from yeanay.errors import InputError, quote
 from yeanay.files import json_sha256
 
@@ -72,9 +72,8 @@ class Question:
             found = [i for i, option in enumerate(self.keys) if option.strip().casefold() == folded]
         found = found or [i for i, level in enumerate(levels) if folded in (f"{i}.0", level.casefold())]
         if len(found) != 1:
-            raise InputError(
-                f"question {quote(self.name)}: label {quote(label)} is not one of {quote(list(self.keys))}"
-            )
+            known = f"{quote(levels)}, or an index from 0" if levels else quote(list(self.keys))
+            raise InputError(f"question {quote(self.name)}: label {quote(label)} is not one of {known}")
         return found[0]
 
     def label_at(self, index: int) -> str | int | bool:
@@ -94,7 +93,7 @@ def parse_questions(questions: Any) -> tuple[Question, ...]:
     limits.check_count("questions", len(questions), limits.QUESTIONS, ("questions",))
     room = limits.ALL_QUESTION_CHARACTERS
     parsed = []
-    for name, question in zip(questions, map(as_json, questions.values()), strict=True):
+    for name, question in zip(questions, map(as_content, questions.values()), strict=True):
         if not isinstance(name, str) or not name:
             raise InputError(f"a question's name must be non-empty text, not {quote(name)}", ("questions",))
         room -= check_content(name, "a question's name", ("questions",), limits.ALL_QUESTION_CHARACTERS)

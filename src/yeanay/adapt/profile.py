@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from yeanay import limits
-from yeanay.content import as_json, check_list, check_state
+from yeanay.content import as_content, check_list, check_state
 from yeanay.errors import InputError, quote
 from yeanay.files import json_sha256, replacing
 from yeanay.questions import Question, parse_question
@@ -56,7 +56,7 @@ def parse_examples(question: Question, pairs: Iterable[Any]) -> Examples:
     """Validate (state, label) pairs. Of two labels for one state, the later holds."""
     check_list(pairs, "examples", "(state, label) pairs")
     examples = {}
-    for number, pair in enumerate(map(as_json, pairs)):
+    for number, pair in enumerate(map(as_content, pairs)):
         try:
             if not isinstance(pair, (list, tuple)) or len(pair) != 2:
                 raise InputError(f"must be a (state, label) pair, not {quote(pair)}")

@@ -39,9 +39,7 @@ class Reading:
     """A back end's result for one job."""
 
     logits: list[Floats]  # raw, one vector a question, in the question's canonical order
-    vectors: list[
-        Floats
-    ]  # one a question if asked for, else none: (views, width) summaries of the state, the best first
+    vectors: list[Floats]  # if asked for, one a question: (views, width) summaries of the state, the best first
     state_tokens: int
     input_tokens: int
 

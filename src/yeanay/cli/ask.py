@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import json
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -32,8 +31,10 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Answer questions about one text, or one JSON object or list."""
+    from yeanay.content import from_text
+
     asked = _questions(ask, choice, score, questions, preset)
-    state = _state(_standard_input() if text == "-" else text)
+    state = from_text(_standard_input() if text == "-" else text)
     engine = yeanay.load(model, profile=profile, threads=threads, precision=precision)
     reply = engine.predict(state, asked, min_confidence, specialist)
     (display.print_json if as_json else display.print_reply)(reply)
@@ -65,14 +66,3 @@ def _standard_input() -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"standard input is not UTF-8 text ({error})") from error
-
-
-def _state(text: str) -> Any:
-    """A JSON object or list is read as one, so that it gets the answer that Python and HTTP give it."""
-    from yeanay.question_files import unique_keys
-
-    try:
-        value = json.loads(text, object_pairs_hook=unique_keys)
-    except (ValueError, RecursionError):
-        return text
-    return value if isinstance(value, (dict, list)) else text

@@ -29,9 +29,7 @@ def command(
         raise InputError(f"{folder} exists and is not an empty folder")
     found = sources(model)
     for name, source in found.items():
-        if not isinstance(source, Path):
+        if not isinstance(source, Checkpoint):
             raise InputError(f"only Yeanay's own encoders can be exported; copy the folder of a {name} model as it is")
-        store.export(
-            Checkpoint(source), folder / name if len(found) > 1 else folder, precision, threads or usable_cores()
-        )
+        store.export(source, folder / name if len(found) > 1 else folder, precision, threads or usable_cores())
     typer.echo(f"Wrote {folder}. Use it with --model {folder}")

@@ -16,8 +16,8 @@ from typing import Any, TypeVar
 from starlette.requests import Request
 
 from yeanay import limits
+from yeanay.content import unique_keys
 from yeanay.errors import LimitError, quote
-from yeanay.question_files import unique_keys
 from yeanay.serve.refusals import BusyError, MalformedError, RefusalError
 
 if sys.version_info >= (3, 14):

@@ -2,7 +2,6 @@
 # mypy: disable-error-code="valid-type"
 
 import inspect
-import json
 import os
 import signal
 import threading
@@ -18,9 +17,9 @@ from mcp.types import ToolAnnotations
 from pydantic import Field, SkipValidation, TypeAdapter, WithJsonSchema
 
 from yeanay import presets
+from yeanay.content import from_text
 from yeanay.engine import Engine
 from yeanay.errors import YeanayError
-from yeanay.question_files import unique_keys
 from yeanay.questions import parse_questions
 from yeanay.serve import schema, teaching
 from yeanay.serve.calls import check_batch
@@ -41,14 +40,6 @@ _INSTRUCTIONS = (
     "in milliseconds, with calibrated probabilities. Use it to label, route, filter or screen, above all in bulk. "
     "It writes no text, and is weak at arithmetic and at reasoning in several steps."
 )
-
-
-def _read(state: Any) -> Any:
-    """Some clients send every object or list as its JSON text."""
-    with suppress(TypeError, ValueError, RecursionError):
-        if isinstance(parsed := json.loads(state, object_pairs_hook=unique_keys), (dict, list)):
-            return parsed
-    return state
 
 
 class Tools:
@@ -85,7 +76,7 @@ class Tools:
         of yes), with `probabilities`. `answer_confidence` is the chance that the answer is right: check low ones.
         """
         with self._engine() as engine:
-            return engine.predict(_read(state), questions, min_confidence)
+            return engine.predict(from_text(state), questions, min_confidence)
 
     def decide_many(self, states: States, questions: Questions, min_confidence: MinConfidence = None) -> schema.Replies:
         """Answer the same questions about each of many texts or JSON values, quicker than one call for each.
@@ -95,7 +86,7 @@ class Tools:
         """
         with self._engine() as engine:
             check_batch(states, parse_questions(questions))
-            return {"results": engine.predict_batch(map(_read, states), questions, min_confidence)}
+            return {"results": engine.predict_batch(map(from_text, states), questions, min_confidence)}
 
     def run_preset(self, preset: Preset, state: State, min_confidence: MinConfidence = None) -> schema.Reply:
         """Answer a ready-made set of questions about one text. The reply is as for `decide`.
@@ -104,7 +95,7 @@ class Tools:
         routing (how hard a request to a model is).
         """
         with self._engine() as engine:
-            return engine.predict(_read(state), presets.preset(preset), min_confidence)
+            return engine.predict(from_text(state), presets.preset(preset), min_confidence)
 
     def learn(self, name: schema.Name, question: Question, examples: Examples) -> schema.Learned:
         """Teach one question from labelled examples, or correct a wrong answer. The examples are saved to disk.
@@ -114,7 +105,7 @@ class Tools:
         """
         assert self._profile
         with self._engine() as engine:
-            return teaching.learn(engine, self._profile, name, question, examples, _read)
+            return teaching.learn(engine, self._profile, name, question, examples, from_text)
 
     def forget(self, name: schema.Name) -> schema.Forgotten:
         """Delete every example and calibration saved under a question's name. This cannot be undone."""

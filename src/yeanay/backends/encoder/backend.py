@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from cachetools import LRUCache
@@ -30,8 +29,8 @@ _CACHE_BYTES = 128 * 2**20
 class Encoder:
     """A compiled checkpoint."""
 
-    def __init__(self, folder: Path, threads: int, precision: str = "int8", device: str = "cpu") -> None:
-        self.checkpoint = Checkpoint(folder)
+    def __init__(self, checkpoint: Checkpoint, threads: int, precision: str = "int8", device: str = "cpu") -> None:
+        self.checkpoint = checkpoint
         self.name = self.checkpoint.name
         self.fingerprint = self.checkpoint.fingerprint
         self.temperatures = self.checkpoint.config.temperatures

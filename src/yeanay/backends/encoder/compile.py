@@ -12,7 +12,8 @@ from yeanay.backends.encoder.checkpoint import Checkpoint, Weights
 from yeanay.backends.encoder.graph import build_graph, build_probe
 from yeanay.backends.encoder.layout import Vocabulary
 from yeanay.backends.encoder.quantise import PRODUCTS, smooth
-from yeanay.backends.encoder.runtime import TABLES, PlannedQuestion, Runtime, Segment, open_session
+from yeanay.backends.encoder.runtime import TABLES, PlannedQuestion, Runtime, Segment
+from yeanay.backends.encoder.session import open_session
 from yeanay.backends.encoder.text import render, render_question
 from yeanay.presets import preset
 from yeanay.questions import parse_questions

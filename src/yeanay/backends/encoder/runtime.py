@@ -16,35 +16,10 @@ from yeanay.backends.encoder.checkpoint import Config, Weights
 from yeanay.backends.encoder.layout import OPTION, READOUT, STATE, Ints, QuestionLayout
 from yeanay.backends.encoder.past import Past
 from yeanay.backends.encoder.quantise import to_int8
-from yeanay.errors import InputError
 from yeanay.probability import Floats
 
 TABLES = ("embedding", "role", "position", "token_type", "relative_bias", "head.cosine")  # read outside the graph
 _SAFE_LEVELS = 63  # two products of seven-bit weights cannot overflow on a processor without VNNI
-
-
-def open_session(
-    model: str | bytes, threads: int, device: str = "cpu", unsigned: bool = False
-) -> onnxruntime.InferenceSession:
-    """Load a graph. With `unsigned`, int8 weights become unsigned: half as quick, but exact on any processor."""
-    onnxruntime.disable_telemetry_events()  # in case the program imported it before Yeanay
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.enable_mem_pattern = False  # shapes differ from call to call
-    options.log_severity_level = 3
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
-    options.add_session_config_entry("session.x64quantprecision", str(int(unsigned)))
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # burn no core between calls
-    provider = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}[device]
-    if provider not in onnxruntime.get_available_providers():
-        raise InputError(f"device {device!r} needs the onnxruntime-gpu package in place of onnxruntime")
-    return onnxruntime.InferenceSession(model, options, providers=[provider])
-
-
-def products_saturate(probe: str) -> bool:
-    """Run `graph.build_probe`. Without VNNI, x86 adds pairs of 8-bit products in 16 bits, which can overflow."""
-    [result] = open_session(probe, 1).run(None, {"rows": np.ones((4, 64), np.float32)})
-    return not np.allclose(result, 64, rtol=1e-3)
 
 
 class PlannedQuestion:

@@ -16,7 +16,8 @@ import platformdirs
 
 from yeanay.backends.encoder.checkpoint import BACKBONE_FILE, CONFIG_FILE, DELTA_FILE, NAME_FILE, Checkpoint
 from yeanay.backends.encoder.layout import Vocabulary
-from yeanay.backends.encoder.runtime import Runtime, open_session, products_saturate
+from yeanay.backends.encoder.runtime import Runtime
+from yeanay.backends.encoder.session import open_session, products_saturate
 from yeanay.errors import ModelError
 from yeanay.files import flush, sha256
 

@@ -1,0 +1,50 @@
+"""ONNX Runtime's sessions, set up for this network."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from weakref import WeakSet
+
+import numpy as np
+import onnxruntime
+
+from yeanay.errors import InputError
+
+_open: WeakSet[onnxruntime.InferenceSession] = WeakSet()
+
+
+def open_session(
+    model: str | bytes, threads: int, device: str = "cpu", unsigned: bool = False
+) -> onnxruntime.InferenceSession:
+    """Load a graph. With `unsigned`, int8 weights become unsigned: half as quick, but exact on any processor."""
+    onnxruntime.disable_telemetry_events()  # in case the program imported it before Yeanay
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.enable_mem_pattern = False  # shapes differ from call to call
+    options.log_severity_level = 3
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.add_session_config_entry("session.x64quantprecision", str(int(unsigned)))
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # burn no core between calls
+    provider = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}[device]
+    if provider not in onnxruntime.get_available_providers():
+        raise InputError(f"device {device!r} needs the onnxruntime-gpu package in place of onnxruntime")
+    session = onnxruntime.InferenceSession(model, options, providers=[provider])
+    _open.add(session)
+    return session
+
+
+def products_saturate(probe: str) -> bool:
+    """Run `graph.build_probe`. Without VNNI, x86 adds pairs of 8-bit products in 16 bits, which can overflow."""
+    [result] = open_session(probe, 1).run(None, {"rows": np.ones((4, 64), np.float32)})
+    return not np.allclose(result, 64, rtol=1e-3)
+
+
+def _never_close() -> None:
+    """A forked child has none of a session's threads, so closing it would wait for them for ever."""
+    for session in _open:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(session._sess))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_never_close)
