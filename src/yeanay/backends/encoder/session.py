@@ -26,6 +26,8 @@ def open_session(
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
     options.add_session_config_entry("session.x64quantprecision", str(int(unsigned)))
     options.add_session_config_entry("session.force_spinning_stop", "1")  # burn no core between calls
+    # Threads that spin for longer gain nothing, and starve each other where other programs share the cores.
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "40")
     provider = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}[device]
     if provider not in onnxruntime.get_available_providers():
         raise InputError(f"device {device!r} needs the onnxruntime-gpu package in place of onnxruntime")
