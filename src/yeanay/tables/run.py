@@ -19,7 +19,7 @@ from yeanay.tables.states import ERROR_COLUMN, RENAMED, state_columns, state_of
 from yeanay.tables.write import Added, Joined, check_fit, write_table
 
 _BATCH_ROWS = 256
-_BATCH_CHARACTERS = 2**17  # so that long rows, too, are saved and shown every few seconds
+_BATCH_CHARACTERS = 2**17  # so that long rows and large questions, too, are saved and shown every few seconds
 
 
 @dataclass
@@ -63,7 +63,7 @@ def run_file(
         done = journal.resume(identity, overwrite)
         summary = Summary(table.length, list(columns.values()), list(added), table.left_out, done)
         show(done, table.length)
-        batches = _batches(table, columns, done)
+        batches = _batches(table, columns, done, len(str(settings.questions)))
         for results in answer_on_ray(ray, answerer, batches) if ray else map(answerer.answer, batches):
             journal.add(results)
             show(done := done + len(results), table.length)
@@ -91,13 +91,13 @@ def _new_columns(table: Table, answerer: Answerer) -> Added:
     return added
 
 
-def _batches(table: Table, columns: dict[Key, str], skip: int) -> Iterator[Batch]:
+def _batches(table: Table, columns: dict[Key, str], skip: int, question_characters: int) -> Iterator[Batch]:
     batch: Batch = []
     characters = 0
     for row in islice(table.rows(), skip, None):
         try:
             batch.append((state := state_of(row, columns), ""))
-            characters += len(str(state))
+            characters += len(str(state)) + question_characters
         except InputError as error:
             batch.append((None, str(error)))
         if len(batch) == _BATCH_ROWS or characters > _BATCH_CHARACTERS:
