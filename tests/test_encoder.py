@@ -46,6 +46,12 @@ def pair(request):
     return encoder(name, 1, precision), encoder(name, 2, precision)
 
 
+def test_the_released_checkpoints_are_all_there():
+    """Users' specialists record these hashes, and fit no other weights."""
+    shipped = {Checkpoint(folder).fingerprint[:16] for folder in BUILT_IN.iterdir()}
+    assert shipped >= {"e2d8ebeb2d24bab8", "a2e277bce09877d2", "49a97880a7291d1e"}
+
+
 @pytest.mark.parametrize("name", ["default", "fast", "multilingual"])
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 0.001), ("int8", 1.0)])
 def test_logits_match_the_reference(name, precision, tolerance, monkeypatch):
