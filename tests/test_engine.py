@@ -77,6 +77,7 @@ def test_a_batch_equals_single_calls_from_many_threads(fast):
         ("👍👍", "multilingual"),
         (f"{TICKET} {TICKET} Regards, 张伟", "default"),
         (f"{TICKET} {TICKET} He wrote: 我想要退款，我被收费了两次", "multilingual"),
+        (f"{TICKET} " * 12 + "此邮件及其附件含有保密信息，仅限收件人使用", "default"),
         ({"notes": [TICKET] * 4, "body": "Моя посылка до сих пор не пришла"}, "multilingual"),
     ],
 )

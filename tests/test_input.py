@@ -66,7 +66,8 @@ DAY = datetime.date(2026, 3, 1)
         ([np.int64(3), np.float32(1.1), np.True_, np.arange(2)], [3, 1.1, True, [0, 1]]),
         (np.array(["2026-03-01"], "datetime64[ns]"), ["2026-03-01T00:00:00.000000000"]),
         (pd.Series({"n": 2, "at": pd.Timestamp(DAY)}), {"n": 2, "at": "2026-03-01T00:00:00"}),
-        ({DAY: decimal.Decimal("1.10"), "desk": Desk.BILLING}, {"2026-03-01": "1.10", "desk": "BILLING"}),
+        ({DAY: decimal.Decimal("1.10"), "desk": Desk.BILLING}, {"2026-03-01": "1.10", "desk": 1}),
+        ([enum.Enum("Plain", ["BILLING"]).BILLING], ["BILLING"]),
         (Note(body="late", day=DAY), {"body": "late", "day": "2026-03-01"}),
         (dataclasses.make_dataclass("Row", ["day"])(DAY), {"day": "2026-03-01"}),
     ],
@@ -77,7 +78,7 @@ def test_pythons_values_are_read_as_their_json(fast, value, as_json):
     assert fast.predict_batch([value], {"q": NOUL}, 0.5) == [expected]
 
 
-@pytest.mark.parametrize("labels", [Desk, list(Desk), pd.Series(["BILLING", "SHIPPING"], [7, 9])])
+@pytest.mark.parametrize("labels", [Desk, pd.Series(["BILLING", "SHIPPING"], [7, 9])])
 def test_options_may_be_an_enum_or_a_column(fast, labels):
     reply = fast.predict("My parcel has not been delivered", {"q": {"type": "choice", "criteria": labels}})
     assert reply["answers"]["q"]["choice"] == "SHIPPING"
@@ -93,6 +94,22 @@ def test_a_state_that_holds_itself_is_refused(fast):
     state += [state, state]
     with pytest.raises(yeanay.InputError, match="64 levels"):
         fast.predict(state, {"q": NOUL})
+
+
+@pytest.mark.parametrize(
+    "state", [reduce(lambda half, _: [half, half], range(60), []), [range(10**6)] * 10**4], ids=["shared", "lazy"]
+)
+def test_a_value_that_unfolds_past_the_limit_is_refused(fast, state):
+    with pytest.raises(yeanay.LimitError, match="longer than"):
+        fast.predict(state, {"q": NOUL})
+
+
+def test_what_json_would_drop_or_cannot_hold_is_refused(fast):
+    looped = pydantic.create_model("Looped", parts=list)(parts=[])
+    looped.parts.append(looped)
+    for state in (looped, pd.Series(["late", "lost"], ["body", "body"]), {(1, 2): "x"}):
+        with pytest.raises(yeanay.InputError, match="JSON"):
+            fast.predict(state, {"q": NOUL})
 
 
 def test_no_questions_get_no_answers(fast):

@@ -1,5 +1,6 @@
 """Learning, calibration and profiles, on the real model."""
 
+import enum
 import itertools
 import json
 import multiprocessing
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pydantic
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -284,6 +286,25 @@ def test_examples_may_come_from_a_data_frame(engine):
     assert (
         engine.learn("b", {"type": "score", "criteria": range(2)}, table[["body", "level"]].to_numpy())["examples"] == 2
     )
+
+
+def test_an_int_enum_is_its_number_as_in_stored_profiles(engine):
+    desks = enum.IntEnum("Desks", ["BILLING", "SHIPPING"])
+    engine.learn("q", {"type": "choice", "criteria": [1, 2]}, [({"from": 1}, 2)])
+    answer = engine.predict({"from": desks.BILLING}, {"q": {"type": "choice", "criteria": list(desks)}})["answers"]["q"]
+    assert answer["choice"] is desks.SHIPPING and answer["answer_confidence"] > 0.99
+    for levels, untaught in [(["low", "mid", "high"], ["0", "2"]), (desks, ["1"])]:
+        report = engine.learn("s", {"type": "score", "criteria": levels}, [("x", desks.BILLING)])
+        assert report["options_without_examples"] == untaught
+
+
+def test_extract_keeps_to_the_question_that_was_taught(engine):
+    desks = enum.IntEnum("Desks", ["BILLING", "SHIPPING"])
+    form, state = pydantic.create_model("Form", helpDesk=desks), "My parcel has not been delivered"
+    assert engine.extract(state, form).helpDesk is desks.SHIPPING
+    question = {"type": "choice", "instructions": "What is the helpDesk?", "criteria": [1, 2]}
+    engine.learn("helpDesk", question, [(state, 1)])
+    assert engine.extract(state, form).helpDesk is desks.BILLING
 
 
 def test_a_pool_gets_the_engine_with_what_it_has_learned(engine):

@@ -7,11 +7,10 @@ import datetime
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, KeysView, Mapping
+from collections.abc import Iterable, Iterator, KeysView, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from enum import Enum, EnumType
-from itertools import islice
 from pathlib import PurePath
 from typing import Any
 from uuid import UUID
@@ -27,32 +26,41 @@ _INTEGER_BITS = 4_096
 def as_content(value: Any) -> Any:
     """Python's everyday values as JSON content. What has no one clear reading is left for `check_content` to refuse."""
     try:
-        return _as_content(value)
-    except (RecursionError, TypeError):
+        # Shared or lazy parts can unfold without end. With this many items, the result is over every limit anyway.
+        return _as_content(value, iter(range(limits.ALL_QUESTION_CHARACTERS + 1)))
+    except (RecursionError, TypeError, ValueError):
         return value
 
 
-def _as_content(value: Any) -> Any:
-    if isinstance(value, Enum) and not isinstance(value, str):  # a member's number tells the model nothing
-        return value.value if isinstance(value.value, str) else value.name
-    if value is None or isinstance(value, (str, int, float)):
+def _as_content(value: Any, room: Iterator[int]) -> Any:
+    if value is None or isinstance(value, (str, int, float)):  # an IntEnum too: profiles hold its number
         return value
+    if isinstance(value, Enum):
+        return _member_text(value)
     # A pandas Series is a row if its index holds names, and else a column.
     is_row = hasattr(value, "iloc") and value.ndim == 1 and any(isinstance(key, str) for key in value.index)
     if is_row or isinstance(value, Mapping):
-        return {_as_content(key): _as_content(item) for key, item in value.items()}
+        pairs = zip(value.items(), room, strict=False)
+        return unique_keys((_as_content(key, room), _as_content(item, room)) for (key, item), _ in pairs)
     if isinstance(value, np.generic):
         kind = value.dtype.kind  # `item` would lengthen a float32, and make a time a count of nanoseconds
         return float(str(value)) if kind == "f" else str(value) if kind in "mM" else value.item()
-    if isinstance(value, (list, tuple, range, KeysView, EnumType)) or hasattr(value, "tolist"):
-        return [_as_content(item) for item in islice(value, limits.ALL_QUESTION_CHARACTERS + 1)]  # so many are refused
+    if isinstance(value, EnumType):
+        return list(map(_member_text, value))
+    if isinstance(value, (list, tuple, range, KeysView)) or hasattr(value, "tolist"):
+        return [_as_content(item, room) for item, _ in zip(value, room, strict=False)]
     if hasattr(value, "model_dump"):
         return value.model_dump(mode="json")
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {field.name: _as_content(getattr(value, field.name)) for field in dataclasses.fields(value)}
+        return _as_content({field.name: getattr(value, field.name) for field in dataclasses.fields(value)}, room)
     if isinstance(value, (datetime.date, datetime.time)) and value == value:  # pandas' NaT is a datetime too
         return value.isoformat()
     return str(value) if isinstance(value, (Decimal, UUID, PurePath, datetime.timedelta)) else value
+
+
+def _member_text(member: Any) -> str:
+    """A member's number tells the model nothing."""
+    return member if isinstance(member, str) else member.value if isinstance(member.value, str) else member.name
 
 
 def unique_keys(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
@@ -80,6 +88,8 @@ def check_content(value: Any, what: str, location: Location, limit: int) -> int:
         if isinstance(item, (dict, list, tuple)):
             if depth == limits.NESTING:
                 raise LimitError(f"{what} is nested deeper than the limit of {limits.NESTING} levels", location)
+            if isinstance(item, dict) and any(isinstance(key, tuple) for key in item):
+                raise InputError(f"{what} has a tuple as a key, which is not JSON", location)
             size += len(item)
             children = [*item, *item.values()] if isinstance(item, dict) else item
             pending += [(child, depth + 1) for child in children]

@@ -102,7 +102,7 @@ class Engine:
     def extract(self, state: Any, schema: Mapping[str, Any]) -> dict[str, Any]: ...
     def extract(self, state: Any, schema: Any) -> Any:
         """Fill in a pydantic model, or a JSON Schema, whose fields are enums, booleans and bounded integers."""
-        form = forms.Form(schema)
+        form = forms.Form(schema, self.memory.lessons)
         return form.fill(self.predict(state, form.questions)["answers"])
 
     def learn(self, name: str, question: Mapping[str, Any], examples: Iterable[tuple[Any, Any]]) -> Learned:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any, TypedDict
 
 from yeanay import limits
@@ -69,9 +69,12 @@ def decision(answer: Answer, labels: dict[str, Any]) -> Decision:
 
 
 class Form:
-    """A pydantic model or a JSON Schema as questions, one for each field."""
+    """A pydantic model or a JSON Schema as questions, one for each field.
 
-    def __init__(self, schema: Any) -> None:
+    A field is asked with every hint that the schema holds, unless a profile has it `taught` as the bare question.
+    """
+
+    def __init__(self, schema: Any, taught: Container[tuple[str, str]] = ()) -> None:
         self._model = schema if hasattr(schema, "model_json_schema") else None
         self._root = _schema_of(schema) if self._model else schema
         if not isinstance(self._root, dict) or not isinstance(self._root.get("properties"), dict):
@@ -80,7 +83,9 @@ class Form:
         self.questions: dict[str, dict[str, Any]] = {}
         self._values: dict[str, dict[str, Any]] = {}
         for name, field in self._root["properties"].items():
-            self.questions[name], self._values[name] = self._ask(name, field)
+            bare, self._values[name] = self._ask(name, field, bare=True)
+            is_taught = taught and (name, parse_question(name, bare).fingerprint) in taught
+            self.questions[name] = bare if is_taught else self._ask(name, field, bare=False)[0]
 
     def fill(self, answers: Mapping[str, Answer]) -> Any:
         """An instance of the model, or a dict for a JSON Schema, with each field's most probable value."""
@@ -100,12 +105,13 @@ class Form:
             raise InputError(f"field {quote(name)}: cannot find {quote(field['$ref'])} in the schema")
         return target | field
 
-    def _ask(self, name: str, field: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        words = re.sub("(?<=[a-z])[A-Z](?=[a-z])", lambda hump: f" {hump[0].lower()}", str(name)).replace("_", " ")
+    def _ask(self, name: str, field: Any, bare: bool) -> tuple[dict[str, Any], dict[str, Any]]:
+        words = str(name).replace("_", " ")
+        words = words if bare else re.sub("(?<=[a-z])[A-Z](?=[a-z])", lambda hump: f" {hump[0].lower()}", words)
         branches = [whole := self._resolve(name, field)]
         for _ in range(2):  # an optional Enum is a union within a union
             branches = [self._resolve(name, one) for b in branches for one in b.get("anyOf") or b.get("oneOf") or [b]]
-        options = [(value, _meaning(branch)) for branch in branches for value in _values(name, branch)]
+        options = [(value, _meaning(branch, bare)) for branch in branches for value in _values(name, branch)]
         values = [value for value, _ in options if value is not None]
         if not values:
             raise _unsupported(name)
@@ -113,6 +119,7 @@ class Form:
         def question(kind: str, by_name: str, criteria: Any = None) -> dict[str, Any]:
             # The description of a type that two fields share would, on its own, make them one question.
             text = field.get("description") or f"{by_name} {whole.get('description', '')}".strip()
+            text = (whole.get("description") or by_name) if bare else text
             return {"type": kind, "instructions": text, "criteria": criteria}
 
         if len(values) == 2 and all(isinstance(value, bool) for value in values):
@@ -141,9 +148,11 @@ def _schema_of(model: Any) -> dict[str, Any]:
     return model.model_json_schema(schema_generator=WithNames)
 
 
-def _meaning(branch: dict[str, Any]) -> Any:
+def _meaning(branch: dict[str, Any], bare: bool) -> Any:
     """What a constant stands for, unless that only spells it again."""
-    meaning = branch.get("description") or branch.get("title") if "const" in branch else None
+    if bare or "const" not in branch:
+        return branch.get("description") if "const" in branch else None
+    meaning = branch.get("description") or branch.get("title")
     spellings = {re.sub(r"[\W_]", "", str(text)).lower() for text in (meaning, branch.get("const"))}
     return meaning if len(spellings) == 2 else None
 

@@ -17,6 +17,9 @@ _LATIN = r"a-zA-Zªµº\u00c0-\u02ff\u1e00-\u1eff"
 _FOREIGN_LETTER = re.compile(rf"[^\W\d_{_LATIN}]")
 # More than a name: 20 foreign letters in a run, or 8 of the Chinese, Japanese or Korean ones, which each say more.
 _FOREIGN_SENTENCE = re.compile(rf"(?:{_FOREIGN_LETTER.pattern}\W{{0,3}}){{20}}|(?:[ぁ-ヺ一-鿿가-힣]\W?){{8}}")
+_SHORT_TEXT_WEIGHT = (
+    400  # in longer English, such a sentence is a quotation or a footer, and not worth the weaker model
+)
 _WEIGHTY = re.compile(r"[^\W_]|[\u2600-\u27bf\U0001f300-\U0001faff]")  # letters, digits and pictures
 _WORD = re.compile(r"(?<![^\s¿¡\"«„“(])[^\W\d_]+(?:['’-][^\W\d_]+)*(?=[,.!?:;\"»”“)]*(?:\s|$))")  # no names from code
 # The detector also offers rare and invented languages, which are nearly always English that it misread.
@@ -41,7 +44,7 @@ def needs_other_script(text: str) -> bool:
     if text.isascii():
         return False
     weight = weight_of(text)
-    if foreign_letters(text) > 0.15 * weight or _FOREIGN_SENTENCE.search(text):
+    if foreign_letters(text) > 0.15 * weight or (weight < _SHORT_TEXT_WEIGHT and _FOREIGN_SENTENCE.search(text)):
         return True
     return weight_of(text.encode("ascii", "ignore").decode()) < 0.5 * weight
 

@@ -6,6 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum
 from functools import cached_property
 from typing import Any, Literal
 
@@ -56,6 +57,8 @@ class Question:
         """
         key = label_key(label)
         levels = list(map(label_key, self.descriptions)) if self.type == "score" else []
+        if isinstance(label, Enum) and not isinstance(label, str) and label.name in (named := levels or self.keys):
+            return named.index(label.name)  # the options were given as its class
         # On a scale from 1 to 5, the text "4" could be either; and beside the number 5, the number 4 would be misread.
         unclear = {level for index, level in enumerate(levels) if level != str(index)}.intersection(self.keys)
         if key in unclear if isinstance(label, str) else unclear and key in levels and key not in self.keys:

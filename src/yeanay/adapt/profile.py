@@ -56,13 +56,15 @@ def parse_examples(question: Question, pairs: Iterable[Any]) -> Examples:
     """Validate (state, label) pairs. Of two labels for one state, the later holds."""
     check_list(pairs, "examples", "(state, label) pairs")
     examples = {}
-    for number, pair in enumerate(map(as_content, pairs)):
+    for number, pair in enumerate(pairs):
         try:
+            pair = pair if isinstance(pair, (list, tuple)) else as_content(pair)
             if not isinstance(pair, (list, tuple)) or len(pair) != 2:
                 raise InputError(f"must be a (state, label) pair, not {quote(pair)}")
-            check_state(pair[0])
-            state = json.loads(json.dumps(pair[0]))  # a copy, as it will be read back
-            examples[state_key(state)] = Example(state, question.index_of(pair[1]))
+            state, label = map(as_content, pair)
+            check_state(state)
+            state = json.loads(json.dumps(state))  # a copy, as it will be read back
+            examples[state_key(state)] = Example(state, question.index_of(label))
         except InputError as error:
             raise type(error)(f"examples[{number}]: {error}", ("examples", number)) from None
         limits.check_count(f"question {quote(question.name)}: examples", len(examples), limits.EXAMPLES, ("examples",))
