@@ -90,6 +90,8 @@ def test_csv_as_people_save_it(tmp_path, content, text):
         ("in.csv", "a,b,c,d,e,f,g,message\n1,2,3,4,5,6,7,8", ["text"], "'g', 'message'"),
         ("in.csv", "Survey,\nid,text\n1,\n2,\n3,a\n4,", [], "row 1 .* --text"),
         ("in.csv", "#,text,\n1,a,x\n2,b,y", [], "row 1 .* --text"),
+        ("in.csv", "My parcel is late\nRefund me", [], "row 1 .* add a header"),
+        ("in.csv", "T-9,Ann,My parcel is late\nT-10,Bo,Refund me", [], "row 1 .* add a header"),
         ("in.xls", "", [], "must end in"),
     ],
 )
@@ -149,6 +151,19 @@ def test_a_bad_row_spoils_only_itself(tmp_path):
         ['"So" he said', None],
         ["end", None],
     ]
+
+
+@pytest.mark.parametrize("header", ["0,1", "text,2024", "q1,q2", "Time,What did you think of it?"])
+def test_odd_names_are_still_a_header(tmp_path, header):
+    assert open_table(saved(tmp_path, f"{header}\na,1\n{header}\nb,2\n")).length == 3
+
+
+def test_a_line_break_without_quotes_is_marked_unless_short_rows_are_the_habit(tmp_path):
+    content = "id,text,team\n1,a,sales\n2,Hi\n\nthere\nBye,sales\n3,b,sales\n"
+    assert [row.number for row in open_table(saved(tmp_path, content)).rows() if row.fault] == [3, 5, 6]
+    with pytest.raises(InputError, match=r"row 3: .*line break"):
+        all_labelled(saved(tmp_path, content), QUESTIONS)
+    assert not any(row.fault for row in open_table(saved(tmp_path, content + "4,c\n")).rows())
 
 
 def test_quotes_that_may_have_joined_rows_of_a_tsv_are_marked(tmp_path):

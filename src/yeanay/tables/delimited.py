@@ -5,9 +5,10 @@ from __future__ import annotations
 import csv
 import statistics
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from yeanay.tables.rows import Row, Rows, is_empty
 _QUOTED_CHARACTERS = 2**24  # a quote that is open for longer was never closed
 _REREAD_LINES = 2**21
 _STRAY_QUOTE = "its quotes do not pair up"
+_BROKEN_ROW = "it has too few cells, and with its neighbours makes one row: put quotes around a cell with a line break"
 _NO_SEPARATOR = "\x1f"
 
 
@@ -46,8 +48,13 @@ def open_delimited(path: Path, wanted: Wanted) -> tuple[Grid, Rows]:
             raise grid
         width = len(grid.header.cells)
 
+    # Some programs leave out a row's last cells if they are empty. There, two short rows prove nothing.
+    ragged = is_empty(grid.header.cells[width - 1]) or any(
+        1 < len(row.cells) < width and not row.fault for row in _mark_broken(grid.body, width)
+    )
+
     def rows() -> Iterator[Row]:
-        for row in grid.below(read):
+        for row in grid.below(read) if ragged else _mark_broken(grid.below(read), width):
             if len(row.cells) == width and row.fault == _STRAY_QUOTE:
                 row.fault = ""  # quotes that are part of the text, as most programs write TSV
             elif any(not is_empty(row.cells[key]) for key in range(width, len(row.cells))):
@@ -55,6 +62,15 @@ def open_delimited(path: Path, wanted: Wanted) -> tuple[Grid, Rows]:
             yield row
 
     return grid, rows
+
+
+def _mark_broken(rows: Iterable[Row], width: int) -> Iterator[Row]:
+    """Mark each run of short rows that has the separators of exactly one row."""
+    for short, run in groupby(rows, lambda row: len(row.cells) < width):
+        pieces = list(islice(run, SAMPLE_ROWS)) if short else []
+        if pieces and sum(len(row.cells) - 1 for row in pieces) == width - 1:
+            pieces = [replace(row, fault=row.fault or _BROKEN_ROW) for row in pieces]
+        yield from chain(pieces, run)  # noqa: B031 (the rest of it)
 
 
 def _delimited(path: Path, separator: str, **dialect: Any) -> Iterator[Row]:

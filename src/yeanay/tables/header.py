@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -44,6 +45,22 @@ class Grid:
     def below(self, rows: Rows) -> Iterator[Row]:
         """The rows under the header that are not empty."""
         return (row for row in rows() if row.number > self.header.number and row.width)
+
+    def check_names(self) -> None:
+        """Refuse a header that reads like a row: its cells are sentences, or are like others in their columns."""
+        names = {key: as_text(value) for key, value in self.header.cells.items() if not is_empty(value)}
+        rows = [row for row in self.body if row.cells != self.header.cells]  # joined files repeat their header
+        prose = {key for key, name in names.items() if len(name.split()) > 3}
+        alike = {key for key in names if _shape(names[key]) in {_shape(as_text(row.cells.get(key))) for row in rows}}
+        if (prose and alike) or len(prose | alike) == len(names):
+            raise InputError(
+                f"row {self.header.number} looks like data ({listed(names.values())}): add a header above it or, "
+                "if it is the header, name the column to read with --text"
+            )
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d+", "0", text.strip())
 
 
 def find_header(rows: Rows, wanted: Wanted) -> Grid | InputError:

@@ -51,6 +51,8 @@ def open_table(path: Path, text: Sequence[str] = (), labels: Sequence[str] = (),
         grid, rows, sheets = (
             open_workbook(path, wanted, sheet) if kind == "xlsx" else (*open_delimited(path, wanted), [])
         )
+        if wanted == Wanted():
+            grid.check_names()
         left_out = [f"what is above the header in row {grid.header.number}"] if grid.titles else []
         names = {key: as_text(value) for key, value in grid.header.cells.items() if not is_empty(value)}
         return _survey(path, names, rows, *left_out, *(f"sheet {quote(title)}" for title in sheets))
