@@ -43,7 +43,7 @@ def page(browser, server):
         page.on("pageerror", lambda error: faults.append(error))
         page.goto(server.url)
         expect(page.get_by_role("alert")).to_have_text("This server needs its API key.")
-        page.get_by_label("API key").fill(KEY)
+        page.keyboard.insert_text(KEY)
         expect(page.locator(".answer")).to_have_count(5)
         yield page
     assert not faults
@@ -83,10 +83,25 @@ def test_a_question_built_by_keyboard_stays_text_and_its_faults_are_named(page):
     page.keyboard.insert_text("\nother")
     expect(page.get_by_role("alert")).to_contain_text("“other” appears twice")
     page.get_by_label("Options").last.fill("")
-    expect(page.get_by_role("alert")).to_contain_text("at least one option")
-    expect(page.locator(".answer")).to_have_count(0)
-    page.get_by_label("Remove this question").last.click()
-    expect(page.locator(".answer")).to_have_count(5)
+    expect(page.locator(".answer")).to_have_count(5)  # an unfinished question holds up no other
+    page.get_by_label("Remove this question").first.click()
+    expect(page.locator(".answer")).to_have_count(4)
+
+
+def test_a_look_at_a_preset_keeps_your_own_questions(page):
+    add_choice(page, "Which?", "a\nb")
+    for preset in ("guard", "email", "Your own"):
+        page.get_by_label("Preset").select_option(label=preset)
+    expect(page.get_by_label("Options").last).to_have_value("a\nb")
+    expect(page.locator(".answer")).to_have_count(6)
+
+
+def test_a_failed_call_is_told_in_plain_words(page):
+    page.get_by_label("API key").fill("ключ")
+    expect(page.get_by_role("alert")).to_have_text("That API key is wrong.")
+    page.context.set_offline(True)
+    page.get_by_label("API key").fill(KEY)
+    expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
 
 
 @pytest.mark.parametrize("state", [HOSTILE, {"order": 12345678901234567891, "paid": True, "note": HOSTILE}])
@@ -110,7 +125,7 @@ def test_this_should_have_been(page, profile):
     label = answer.locator(".label").last.text_content()
     answer.get_by_text("This should have been…").click()
     answer.get_by_role("button", name=label).click()
-    expect(page.get_by_role("status")).to_contain_text("Saved to the profile")
+    expect(answer.locator("summary")).to_contain_text("Saved to the profile")
     assert json.loads((profile / "profile.json").read_text())["lessons"][0]["examples"] == [
         ["The roof of the greenhouse leaks.", label]
     ]
@@ -121,6 +136,9 @@ def test_on_a_phone_in_light_and_dark(page):
     page.set_viewport_size({"width": 340, "height": 700})
     add_choice(page, "Which?", "a" * 90 + "\nb\nc")
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
+    page.get_by_label("Name").last.fill("intent")
+    expect(page.get_by_role("alert")).to_be_in_viewport()
+    assert page.get_by_label("Instructions").evaluate_all("all => all.every(one => one.scrollWidth <= one.clientWidth)")
     backgrounds = set()
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)

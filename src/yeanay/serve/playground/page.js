@@ -16,14 +16,24 @@ const clone = (template) => $(template).content.firstElementChild.cloneNode(true
 let presets = {};
 let learns = false;
 let pending, timer;
+let ownCards = [];
 
 async function call(path, body, signal) {
   const key = $("#key").value.trim();
-  const headers = { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) };
-  const response = await fetch(path, { method: body ? "POST" : "GET", headers, body, signal });
-  const reply = await response.json();
+  const sendable = /^[ -ÿ]+$/.test(key); // browsers refuse other characters in a header
+  const headers = { "Content-Type": "application/json", ...(sendable && { Authorization: `Bearer ${key}` }) };
+  let response, reply;
+  try {
+    response = await fetch(path, { method: body ? "POST" : "GET", headers, body, signal });
+    reply = await response.json();
+  } catch {
+    throw new Error(`The server does not answer${response ? ` (HTTP ${response.status})` : ""}. Is it still running?`);
+  }
   if (response.status === 401) {
-    $("#key-field").hidden = false;
+    if ($("#key-field").hidden) {
+      $("#key-field").hidden = false;
+      $("#key").focus();
+    }
     throw new Error(key ? "That API key is wrong." : "This server needs its API key.");
   }
   if (!response.ok) throw new Error(reply.detail.message ?? reply.detail[0]?.msg ?? reply.detail);
@@ -61,8 +71,8 @@ function readRequest() {
     const [name, ...fields] = [".name", ".type", ".instructions", ".options"].map((field) => $(field, card).value);
     return [name, toQuestion(...fields)];
   });
-  const begun = pairs.filter(([, { instructions, criteria }]) => instructions.trim() || Object.keys(criteria ?? {}).length);
-  return { model: $("#model").value, state: $("#state").value, questions: objectOf(begun, "name") };
+  const ready = pairs.filter(([, { instructions, criteria }]) => (criteria ? Object.keys(criteria).length : instructions.trim()));
+  return { model: $("#model").value, state: $("#state").value, questions: objectOf(ready, "name") };
 }
 
 function optionsOf(answer) {
@@ -109,9 +119,8 @@ async function teach(name, option, { state, questions }) {
   const example = `{"state": ${stateJson(state)}, "label": ${questions[name].type === "score" ? option.key : JSON.stringify(option.key)}}`;
   await call("v1/learn", `{"name": ${JSON.stringify(name)}, "question": ${JSON.stringify(questions[name])}, "examples": [${example}]}`);
   await refresh();
-  $("#status").textContent = `Saved to the profile: ${name} is “${option.text}” here.`;
   const redrawn = [...$("#answers").children].find((view) => $(".name", view).textContent === name);
-  if (redrawn) $("summary", redrawn).focus();
+  if (redrawn) Object.assign($("summary", redrawn), { textContent: `Saved to the profile as “${option.text}”. Change it…` }).focus();
 }
 
 function clearAnswers(error) {
@@ -147,16 +156,16 @@ function refreshSoon() {
 
 function questionsEdited() {
   $("#preset").value = "";
+  ownCards = [...$("#questions").children];
   refreshSoon();
 }
 
 function usePreset() {
   const name = $("#preset").value;
-  if (!name) return;
   const typed = $("#state").value;
-  if (!typed.trim() || Object.values(SAMPLES).includes(typed)) $("#state").value = SAMPLES[name] ?? "";
-  $("#questions").replaceChildren();
-  for (const pair of Object.entries(presets[name])) addQuestion(...pair);
+  if (name && (!typed.trim() || Object.values(SAMPLES).includes(typed))) $("#state").value = SAMPLES[name] ?? "";
+  $("#questions").replaceChildren(...(name ? [] : ownCards));
+  for (const pair of Object.entries(presets[name] ?? {})) addQuestion(...pair);
   refreshSoon();
 }
 
