@@ -59,6 +59,31 @@ def test_a_changed_base_or_a_newer_format_is_refused(tmp_path):
         yeanay.load(f"decoder:{tmp_path / 'trained'}", threads=1)
 
 
+def test_a_trained_folder_says_what_it_lacks(tmp_path):
+    shutil.copytree(STORED / "trained", moved := tmp_path / "moved")
+    with pytest.raises(ModelError, match="put decoder: before"):
+        yeanay.load(moved)
+    with pytest.raises(ModelError, match="needs its base at"):
+        yeanay.load(f"decoder:{moved}", threads=1)
+
+
+def test_a_long_pass_keeps_little_and_gives_the_same_gradient(monkeypatch):
+    network = Trainable(Decoder(STORED / "base"), 2, 4).train()
+    cases = [parse_case({"state": "x" * 50, "questions": IS_X, "labels": {"q": True}})]
+
+    def backward():
+        kept = []
+        with torch.autograd.graph.saved_tensors_hooks(lambda t: kept.append(t.numel()) or t.detach(), lambda t: t):
+            logit = network(cases)[0, 0]
+        gradients = torch.autograd.grad(logit, [own for own in network.parameters() if own.requires_grad])
+        return sum(kept), torch.cat([own.flatten() for own in gradients])
+
+    much, expected = backward()
+    monkeypatch.setattr("yeanay.train.decoder.KEPT_ROWS", 0)
+    little, gradient = backward()
+    assert little < much / 2 and torch.allclose(gradient, expected, atol=1e-6)
+
+
 def test_an_untrained_chat_model_answers():
     engine = yeanay.load(f"decoder:{CHAT_MODEL}", threads=1)
     question = {"q": {"type": "noul", "instructions": "Is the review positive?"}}
@@ -145,6 +170,11 @@ def test_yeanay_train_teaches_a_decoder(plain, tmp_path, run_here):
     adapter = json.loads((tmp_path / "out" / "adapter_config.json").read_text())
     adapted = {name.rpartition(".")[2].removesuffix("_proj") for name in adapter["target_modules"]}
     assert (adapter["r"], adapter["lora_alpha"], adapted) == (16, 32, {"q", "k", "v", "o", "gate", "up", "down"})
+    assert adapter["target_modules"] == sorted(adapter["target_modules"])  # or two runs would differ in their hash
+    assert json.loads((tmp_path / "out" / "run.json").read_text())["environment"]["threads"] == 1
+    assert len({path.stat().st_mode for path in (tmp_path / "out").iterdir()}) == 1
+    with pytest.raises(yeanay.InputError, match="cannot be continued"):
+        train(Config(**config | {"base": "out", "out": "next"}), tmp_path)
     with pytest.raises(yeanay.InputError, match="already holds a model"):
         train(Config(**config), tmp_path)
 

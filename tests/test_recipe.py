@@ -189,3 +189,9 @@ def test_our_recipes_are_valid_and_credited():
     for path, recipe in recipes.items():
         assert all([recipe.source, recipe.authors, recipe.licence, recipe.preparation]), path
         assert f"`{path.stem}`" in manual
+
+
+def test_a_key_given_twice_is_refused(tmp_path):
+    (tmp_path / "r.yaml").write_text("name: a\n" + yaml.safe_dump({"name": "b", "tasks": {"team": TASK}}))
+    with pytest.raises(InputError, match="twice"):
+        read_recipe(tmp_path / "r.yaml")

@@ -167,7 +167,7 @@ def test_a_changed_base_is_caught(laya_folder, monkeypatch):
     backend, fit = base_of(yeanay.load(f"laya:{laya_folder}", threads=1)), training.fit
     monkeypatch.setattr(training, "fit", lambda *given: (backend.tensors()["type_emb.weight"].add_(1), fit(*given))[1])
     with pytest.raises(YeanayError, match="changed the frozen base"):
-        first_trial(backend, RECORDS[:2])
+        first_trial(backend, [RECORDS[0], RECORDS[-1]])
 
 
 def test_yeanay_specialize_learns_a_task_and_reports_its_seeds(fast, tmp_path, run_here):
@@ -183,10 +183,29 @@ def test_yeanay_specialize_learns_a_task_and_reports_its_seeds(fast, tmp_path, r
     losses = [min(run["losses"]) for run in report["seeds"]]
     assert losses[0] != losses[1]
     assert report["kept_seed"] == np.argmin(losses)
-    assert report["suites"][str(test)]["kept"]["paired"]["accuracy"]["difference"] > 0
+    assert report["suites"][test.name]["kept"]["paired"]["accuracy"]["difference"] > 0
     replies = fast.predict_batch(["a pig", "a taxi"], QUESTIONS, specialist=tmp_path / "out")
     assert [reply["answers"]["shelf"]["choice"] for reply in replies] == ["K1", "K2"]
     temperatures, own = read_specialist(tmp_path / "out").temperatures, base_of(fast).temperatures
     assert temperatures["noul"] == own["noul"]
     assert temperatures["choice"] != own["choice"]
     assert "add --replace" in run_here(*arguments, expect=2).err
+
+
+def test_a_shared_folder_holds_no_path_or_state(tmp_path, run_here, monkeypatch):
+    write_cases(cases := tmp_path / "cases.jsonl", RECORDS[::4])
+    write_cases(held := tmp_path / "held.jsonl", RECORDS[:2])
+    write_cases(test := tmp_path / "test.jsonl", [RECORDS[0], RECORDS[0] | {"state": "Тайная посылка"}])
+    command = ["specialize", cases, "--out", tmp_path / "out", "--model", "fast", "--epochs", 1]
+    assert "also in --validation" in run_here(*command, "--validation", cases, expect=2).err
+    assert "Тайная" in run_here(*command, "--validation", held, "--test", test).err
+    report = json.loads((tmp_path / "out/specialist-report.json").read_text())
+    assert report["training_cases"] == 11  # one state was on both sides
+    assert not any(text in str(report) for text in ("Тайная", str(tmp_path)))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert read_specialist(Path("~/out")) is read_specialist(tmp_path / "out")
+
+
+def test_one_label_is_refused(tmp_path, run_here):
+    write_cases(cases := tmp_path / "cases.jsonl", RECORDS[:12])
+    assert "the label 'K1'" in run_here("specialize", cases, "--out", tmp_path, "--model", "fast", expect=2).err

@@ -110,6 +110,18 @@ def test_an_export_needs_no_network_even_to_compile_again(cache, tmp_path, expec
     assert run_cli("demo", "--model", folder, "--json", env=offline()).stdout == expected
 
 
+def test_a_stopped_export_can_be_repeated(cache, tmp_path, run_here, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.chdir(tmp_path)
+    command = ["export", "default", "--model", Path(__file__).parent / "fixtures" / "export-1"]
+    with monkeypatch.context() as patch:
+        patch.setattr("yeanay.backends.encoder.compile.compile_into", stop)
+        run_here(*command, expect=130)
+    assert "--model ./default" in run_here(*command).out
+
+
 def test_a_stored_export_of_format_1_opens(cache):
     engine = yeanay.load(Path(__file__).parent / "fixtures" / "export-1")  # a tiny network with random weights
     reply = engine.predict("The parcel is late", {"q": {"type": "noul", "instructions": "Late?"}})

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ import yaml
 from yeanay.backends.encoder.checkpoint import BUILT_IN, Checkpoint
 from yeanay.cases import write_cases
 from yeanay.files import sha256
+from yeanay.train import run
 from yeanay.train.encoder import Config
 
 TRAIN = ["-m", "yeanay", "train", "--threads", "1"]
@@ -48,10 +50,12 @@ def change(out):
 
 def test_a_run_records_itself(folder):
     record = json.loads((folder / "whole/run.json").read_text())
-    assert record["data"]["sha256"] == {str(folder / "cases.jsonl"): sha256(folder / "cases.jsonl")}
+    assert record["data"]["sha256"] == {"cases.jsonl": sha256(folder / "cases.jsonl")}
     assert (record["progress"]["steps"], record["progress"]["cases"]) == (10, 42)
     assert record["config"]["frozen_layers"] == 11 and record["environment"]["threads"] == 1
-    assert Checkpoint(folder / "whole").config.temperatures.keys() == {"noul", "noul:2"}
+    assert str(folder) not in json.dumps(record)
+    fitted = Checkpoint(folder / "whole").config.temperatures
+    assert {key for key in fitted if "noul" in key} == {"noul", "noul:2"}
     assert {path.name for path in (folder / "whole").iterdir()} == {"config.json", "delta.safetensors", "run.json"}
 
 
@@ -89,3 +93,67 @@ def test_our_own_configs_are_valid():
     configs = [yaml.safe_load(path.read_text()) for path in (Path(__file__).parents[1] / "training").glob("*.yaml")]
     starts = {Config.model_validate(fields).start for fields in configs if "kind" not in fields}
     assert starts >= {"default", "fast", "multilingual"}
+
+
+def test_types_that_validation_lacks_keep_their_temperatures(folder, run_here):
+    run_here("train", write_config(folder, "refitted", optimiser={"epochs": 0}))
+    before, after = (Checkpoint(path).config.temperatures for path in (BUILT_IN / "fast", folder / "refitted"))
+    assert after["choice"] == before["choice"] != 1
+
+
+def test_a_run_stopped_after_its_last_step_resumes_there(folder, run_here, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    config = write_config(folder, "late", optimiser={"batch": 32})
+    with monkeypatch.context() as patch:
+        patch.setattr(run, "fit_temperatures", stop)
+        run_here("train", config, expect=130)
+    assert "unfinished run" in run_here("ask", "a", "--ask", "b", "--model", folder / "late", expect=1).err
+    assert "resuming after step 1" in run_here("train", config).err
+
+
+@pytest.mark.parametrize("name", ["run.json", "adapter_config.json", "delta.safetensors"])
+def test_no_file_in_out_is_overwritten(folder, tmp_path, run_here, name):
+    (tmp_path / name).write_text("precious")
+    assert name in run_here("train", write_config(folder, str(tmp_path)), expect=2).err
+    assert (tmp_path / name).read_text() == "precious"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [("out: b", "twice"), ("optimiser: {betas: [0.9, 1]}", "betas"), ("data: a.jsonl", "a list")]
+)
+def test_a_faulty_line_is_named(tmp_path, run_here, line, cause):
+    (tmp_path / "run.yaml").write_text(f"out: a\n{line}")
+    assert cause in run_here("train", tmp_path / "run.yaml", expect=2).err
+
+
+@pytest.mark.parametrize(
+    ("state", "options", "labels", "cause"),
+    [
+        ("a", 2, 1, "every training case has the label"),
+        ("a " * 33_000, 2, 2, "cases.jsonl: tokens in the state"),
+        ("a", 1_000, 2, "too large to train on"),
+        ("Посылка опаздывает", 2, 2, "start: multilingual"),
+    ],
+    ids=["one label", "long", "many options", "script"],
+)
+def test_cases_that_cannot_work_are_refused_before_training(tmp_path, run_here, state, options, labels, cause):
+    asked = {"q": {"type": "choice", "criteria": {f"k{n}": "word " * 20 for n in range(options)}}}
+    records = [{"state": f"{state} {n}", "questions": asked, "labels": {"q": f"k{n % labels}"}} for n in range(4)]
+    write_cases(tmp_path / "cases.jsonl", records)
+    assert cause in run_here("train", write_config(tmp_path, "out"), expect=2).err
+
+
+def test_a_model_trained_from_an_export_needs_no_network(folder, tmp_path, run_here, monkeypatch):
+    shutil.copytree(Path(__file__).parent / "fixtures" / "export-1", tmp_path / "export")
+    shutil.copy(folder / "cases.jsonl", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("YEANAY_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", None)
+    config = write_config(Path(), "fast", start="~/export", data=[{"files": "~/cases.*"}], frozen_layers=0)
+    assert run_here("train", config).out == "./fast\n"  # the bare name is the built-in model
+    shutil.rmtree("export")
+    Path("fast").rename("moved")
+    assert '"moved"' in run_here("ask", "3 items", "--ask", "Over 2?", "--model", "moved", "--json").out

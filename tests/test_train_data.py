@@ -29,6 +29,8 @@ def folder(tmp_path_factory):
     write_cases(folder / "a.jsonl", [record(f"a {i}", f"task {i % 10}") for i in range(100)])
     write_cases(folder / "b.jsonl.gz", [record(f"b {i}") for i in range(20)])
     write_cases(folder / "held.jsonl", [record("h", "task 3"), record("A 0!", "other")])
+    write_cases(folder / "[1].jsonl", [record("c", "one"), record("d", "one")])
+    write_cases(folder / "dev/b.jsonl", [record("e")])
     write_cases(folder / "suites/one.jsonl.xz", [record("a 0")])
     return folder
 
@@ -39,6 +41,23 @@ def test_no_task_is_on_both_sides(folder, seed, share):
     trained, held = ({case.task for case in cases} for cases in (corpus.training, corpus.validation["hold_out"]))
     assert trained and held and not trained & held
     assert len(corpus.training) / 2 + len(corpus.validation["hold_out"]) == 100
+
+
+@given(seed=st.integers(0, 1000), files=st.sampled_from([["b.*"], ["a.*", "b.*"]]))
+def test_cases_with_no_task_are_held_out_by_state(folder, seed, files):
+    corpus = gather(DataSettings(data=[{"files": name, "weight": 2} for name in files], hold_out=0.25), folder, seed)
+    trained, held = (
+        {c.state for c in own if "b" in c.state} for own in (corpus.training, corpus.validation["hold_out"])
+    )
+    assert (len(trained), len(held), len(trained | held)) == (15, 5, 20)
+
+
+@pytest.mark.parametrize(("validation", "left"), [("dev", 20), ("dev/../b.*", 0)])
+def test_only_the_same_file_is_the_same_unnamed_task(folder, validation, left):
+    assert (
+        len(gather(DataSettings(data=[{"files": "b.*"}], validation=[{"files": validation}]), folder, 0).training)
+        == left
+    )
 
 
 def test_weights_and_caps_set_the_mix(folder):
@@ -58,7 +77,10 @@ def test_validation_tasks_and_suite_text_leave_the_mix(folder):
 
 @pytest.mark.parametrize(
     ("fields", "cause"),
-    [({"exclude": ["sweets"]}, "no case file"), ({"data": [{"files": "b.*"}], "hold_out": 0.5}, "splits by task")],
+    [
+        ({"exclude": ["sweets"]}, "no case file"),
+        ({"data": [{"files": "[1].jsonl"}], "hold_out": 0.5}, "splits by task"),
+    ],
 )
 def test_a_split_or_exclusion_that_cannot_work_is_refused(folder, fields, cause):
     with pytest.raises(InputError, match=cause):

@@ -140,3 +140,30 @@ def test_shrinking_scales_only_the_change_to_the_matrices():
     start, half = FAST.delta(), deltas.averaged([FAST, FAST], 0.5, cool=False)
     for name, tensor in start.items():
         np.testing.assert_array_equal(half[name], tensor / 2 if name.endswith("lora_b") else tensor)
+
+
+def test_a_long_pass_keeps_little_and_gives_the_same_gradient(monkeypatch):
+    def backward():
+        network, kept = Network(FAST, frozen=8, dropout=0.1), []
+        torch.manual_seed(0)
+        with torch.autograd.graph.saved_tensors_hooks(lambda t: kept.append(t.numel()) or t.detach(), lambda t: t):
+            loss = question_losses(network(CASES), CASES).sum()
+        loss.backward()
+        return sum(kept), torch.cat([change.grad.flatten() for change in network.changes])
+
+    much, expected = backward()
+    monkeypatch.setattr("yeanay.train.network.KEPT_ROWS", 0)
+    little, gradient = backward()
+    assert little < much / 4 and torch.allclose(gradient, expected, atol=1e-6)
+
+
+def test_long_cases_share_no_pass():
+    passes = []
+
+    class Counter(torch.nn.Module):
+        def forward(self, cases):
+            passes.append(len(cases))
+            return torch.zeros(len(cases), 2)
+
+    predict(Counter(), [labelled("word " * 2_000, {"late": LATE})] * 2 + [CASES[2]] * 16)
+    assert passes == [1, 8, 8, 1]

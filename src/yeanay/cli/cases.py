@@ -18,9 +18,10 @@ def command(
     from yeanay.errors import InputError
     from yeanay.train.case_maker import make_cases
     from yeanay.train.recipe import read_recipe
+    from yeanay.train.settings import place
 
     plan, folder = read_recipe(recipe), data or recipe.parent
-    if out.resolve() in {recipe.resolve(), *((folder / task.table).resolve() for task in plan.tasks.values())}:
+    if out.resolve() in {recipe.resolve(), *(place(folder, task.table).resolve() for task in plan.tasks.values())}:
         raise InputError(f"--out {out} would overwrite an input")
     if not out.name.lower().endswith((".jsonl", ".jsonl.gz", ".jsonl.xz")):
         raise InputError(f"--out must end in .jsonl, .jsonl.gz or .jsonl.xz, not {out.name}")

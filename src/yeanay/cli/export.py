@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from pathlib import Path
 from typing import Annotated
 
@@ -21,15 +22,20 @@ def command(
 ) -> None:
     """Write a self-contained model, for images and closed networks."""
     from yeanay.backends.encoder import store
-    from yeanay.backends.encoder.checkpoint import Checkpoint
+    from yeanay.backends.encoder.checkpoint import Checkpoint, argument_for
     from yeanay.models import check_precision, sources, usable_cores
 
     check_precision(precision)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists and is not an empty folder")
     found = sources(model)
-    for name, source in found.items():
-        if not isinstance(source, Checkpoint):
-            raise InputError(f"only Yeanay's own encoders can be exported; copy the folder of a {name} model as it is")
-        store.export(source, folder / name if len(found) > 1 else folder, precision, threads or usable_cores())
-    typer.echo(f"Wrote {folder}. Use it with --model {folder}")
+    try:
+        for name, source in found.items():
+            if not isinstance(source, Checkpoint):
+                raise InputError(f"only Yeanay's own encoders can be exported; copy a {name} model's folder as it is")
+            store.export(source, folder / name if len(found) > 1 else folder, precision, threads or usable_cores())
+    except BaseException:  # leave the folder empty, so that the same command works again
+        for path in list(folder.glob("*")):
+            (shutil.rmtree if path.is_dir() else Path.unlink)(path)
+        raise
+    typer.echo(f"Wrote {folder}. Use it with --model {argument_for(folder)}")

@@ -54,6 +54,7 @@ def command(
         raise InputError(f"--model must be {'laya:NAME' if adapter else 'an encoder or laya:NAME'}, not {quote(model)}")
     if adapter:
         write_specialist(out, read_ariadne(cases, yeanay.load(model, threads=threads).models.get("laya")))
+        (out / REPORT_FILE).unlink(missing_ok=True)  # it describes the specialist that was replaced
         typer.echo(out)
         return
     with needs_extra("train"):
@@ -64,18 +65,23 @@ def command(
         return all_labelled(path, read_questions(questions) if questions else None, text or [], sheet)
 
     plan = _recipe(recipe or ("ariadne" if on_laya else "tuned"), epochs, rate)
-    training, held_out = (read(cases), read(validation)) if validation else split(read(cases))
-    suites = {"validation": held_out} | {str(path): read(path) for path in test or []}
+    training, held_out = split(read(cases), read(validation) if validation else [])
+    suites = {"validation": held_out}
+    for number, path in enumerate(test or [], 1):  # by name alone, since the report travels with the specialist
+        suites[f"{path.name} ({number})" if path.name in suites else path.name] = read(path)
     out.mkdir(parents=True, exist_ok=True)  # an unwritable folder fails now, not after the training
     engine = yeanay.load(model, threads=threads, device=device if on_laya else "cpu")
     base, where = base_for(engine.models, training), use_device(device, engine.models.threads)
     trials = list(train_specialists(base, training, held_out, plan, range(seeds), where))
     kept = min(trials, key=lambda trial: trial.loss)
     write_specialist(out, kept.specialist)
+    (out / REPORT_FILE).unlink(missing_ok=True)
     result: dict[str, Any] = {"model": base.name, "base": base.fingerprint, "training_cases": len(training)}
     result |= {"settings": plan.settings.model_dump(), **_compare(engine, trials, kept, suites)}
+    # A failure's message may quote a state.
+    stored = json.loads(json.dumps(result), object_hook=lambda own: {k: own[k] for k in own if k != "first_failure"})
     with replacing(out / REPORT_FILE) as draft:
-        draft.write_text(json.dumps(result, indent=1) + "\n")
+        draft.write_text(json.dumps(stored, indent=1) + "\n")
     (display.print_json if as_json else _print_result)(result)
     if kept.progress.best_epoch == 0:
         typer.echo("No epoch lowered the validation loss, so the specialist changes only the temperatures.", err=True)

@@ -17,14 +17,10 @@ KINDS = {"encoder": "train", "decoder": "decoder"}
 
 def command(config: Annotated[Path, typer.Argument(help="A YAML file of settings.")], threads: Threads = None) -> None:
     """Train or continue a model. Run the same command again to resume."""
-    import yaml
+    from yeanay.backends.encoder.checkpoint import argument_for
+    from yeanay.train.settings import read_fields
 
-    try:
-        fields = yaml.safe_load(config.read_bytes())
-    except (OSError, yaml.YAMLError) as error:
-        raise InputError(f"cannot read {config}: {error}") from error
-    if not isinstance(fields, dict):
-        raise InputError(f"{config} must hold settings as key: value, not {quote(fields)}")
+    fields = read_fields(config)
     if (kind := str(fields.pop("kind", "encoder"))) not in KINDS:
         raise InputError(f"{config}: kind must be {' or '.join(KINDS)}, not {quote(kind)}")
     with needs_extra(KINDS[kind]):
@@ -34,4 +30,4 @@ def command(config: Annotated[Path, typer.Argument(help="A YAML file of settings
     settings = trainer.Config.from_fields(fields, config)
     if threads:
         torch.set_num_threads(threads)
-    typer.echo(trainer.train(settings, config.parent))
+    typer.echo(argument_for(trainer.train(settings, config.parent)))

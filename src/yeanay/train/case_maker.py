@@ -15,6 +15,7 @@ from yeanay.errors import InputError, quote
 from yeanay.tables.read import open_table
 from yeanay.tables.rows import as_json
 from yeanay.train.recipe import Recipe, Row, Task, fill, names_a_label, plain
+from yeanay.train.settings import place
 
 Labelled = tuple[dict[str, Any], str | int | bool]  # a question and its label
 _NONE_OPTIONS = ("none of these", "none of the above", "other", "something else")
@@ -27,7 +28,7 @@ def make_cases(recipe: Recipe, data: Path) -> Iterator[tuple[str, list[Row], Cou
     for kind, task in recipe.tasks.items():
         name = f"{recipe.name}/{kind}"
         try:
-            maker = _Maker(task, _read_rows(task, data / task.table), random.Random(f"{recipe.seed}/{name}"))
+            maker = _Maker(task, _read_rows(task, place(data, task.table)), random.Random(f"{recipe.seed}/{name}"))
             cases = [{"id": f"{name}-{number}", "task": name, **case} for number, case in enumerate(maker.cases())]
             for case in cases:
                 parse_case(case)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import glob
+import json
+import os
 import random
 import re
 from collections import defaultdict
@@ -13,11 +15,11 @@ from typing import Any
 
 from pydantic import Field
 
-from yeanay.cases import Case, read_cases, suite_name
-from yeanay.errors import InputError
+from yeanay.cases import Case, option_name, read_cases
+from yeanay.errors import InputError, quote
 from yeanay.files import sha256
 from yeanay.train.processes import report
-from yeanay.train.settings import Strict
+from yeanay.train.settings import Strict, place
 
 _FEWEST_WORDS, _MOST_WORDS = 6, 12  # a shared run of words counts from 12 on, or from 6 if it is a whole text
 
@@ -35,7 +37,7 @@ class DataSettings(Strict):
 
     data: tuple[Source, ...] = ()
     validation: tuple[Source, ...] = ()
-    hold_out: float = Field(default=0.0, ge=0, lt=1)  # the share of the tasks in `data` that goes to validation
+    hold_out: float = Field(default=0.0, ge=0, lt=1)  # the share of `data` that goes to validation
     exclude: tuple[str, ...] = ()  # suites: a case that shares text with one is neither trained nor validated on
 
 
@@ -85,26 +87,29 @@ class SuiteText:
 
 
 def _files(pattern: str, folder: Path) -> list[Path]:
-    pattern += "/**/*.jsonl*" if (folder / pattern).is_dir() else ""
-    if not (names := sorted(glob.glob(pattern, root_dir=folder, recursive=True))):  # noqa: PTH207
-        raise InputError(f"no case file matches {folder / pattern}")
-    return [folder / name for name in names]
+    if (path := place(folder, pattern)).is_file():  # its name may look like a pattern
+        return [path]
+    root, pattern = (path, "**/*.jsonl*") if path.is_dir() else (folder, str(place(Path(), pattern)))
+    if not (names := sorted(glob.glob(pattern, root_dir=root, recursive=True))):  # noqa: PTH207
+        raise InputError(f"no case file matches {root / pattern}")
+    return [root / name for name in names]
 
 
 def _take(path: Path, source: Source, seed: int) -> list[Case]:
     """A file's share of the mix. Cases that name no task count as one task, the file."""
+    whole = str(path.resolve())
     chance = random.Random(f"{seed} {path.name}")
     tasks = defaultdict(list)
     for case in read_cases(path):
         if case.questions:
-            tasks[case.task].append(case if case.task else replace(case, task=suite_name(path)))
+            tasks[case.task].append(case if case.task else replace(case, task=whole))
     cases = [case for own in tasks.values() for case in chance.sample(own, len(own))[: source.per_task]]
     return cases * int(source.weight) + chance.sample(cases, round(source.weight % 1 * len(cases)))
 
 
 def gather(settings: DataSettings, folder: Path, seed: int) -> Corpus:
-    """Read the cases. No task is on both sides, since cases of one task are often twins."""
-    hashes: dict[str, str] = {}
+    """Read the cases. No named task is on both sides, since cases of one task are often twins."""
+    files: list[Path] = []
     suite_files = [path for pattern in settings.exclude for path in _files(pattern, folder)]
     suites = SuiteText(case for path in suite_files for case in read_cases(path))
     excluded = 0
@@ -112,7 +117,7 @@ def gather(settings: DataSettings, folder: Path, seed: int) -> Corpus:
     def read(source: Source) -> list[Case]:
         nonlocal excluded
         paths = _files(source.files, folder)
-        hashes.update({str(path): sha256(path) for path in paths})
+        files.extend(paths)
         cases = [case for path in paths for case in _take(path, source, seed)]
         kept = [case for case in cases if case not in suites]
         excluded += len(cases) - len(kept)
@@ -120,26 +125,46 @@ def gather(settings: DataSettings, folder: Path, seed: int) -> Corpus:
 
     mix = [case for source in settings.data for case in read(source)]
     validation = {source.files: read(source) for source in settings.validation}
-    if settings.hold_out:
-        validation["hold_out"] = _hold_out(mix, settings.hold_out, seed)
     held = {case.task for cases in validation.values() for case in cases}
     training = [case for case in mix if case.task not in held]
+    if settings.hold_out:
+        training, validation["hold_out"] = _hold_out(training, settings.hold_out, seed)
     counts = {
         "training cases": len(training),
         "training tasks": len({case.task for case in training}),
         "validation cases": sum(map(len, validation.values())),
-        "validation tasks": len(held),
-        "cases kept from training for their task": len(mix) - len(training),
+        "validation tasks": len({case.task for cases in validation.values() for case in cases}),
+        "cases kept from training for validation": len(mix) - len(training),
         "cases removed for suite text": excluded,
     }
     report("; ".join(f"{name}: {count:,}" for name, count in counts.items()))
-    hashes.update({str(path): sha256(path) for path in suite_files})
+    # From the config's folder: the record travels with the model, and should not show where that was made.
+    hashes = {os.path.relpath(path, folder): sha256(path) for path in files + suite_files}
     return Corpus(training, {name: cases for name, cases in validation.items() if cases}, counts | {"sha256": hashes})
 
 
-def _hold_out(cases: Sequence[Case], share: float, seed: int) -> list[Case]:
-    tasks = sorted({case.task for case in cases})
-    if len(tasks) < 2:
-        raise InputError("hold_out splits by task and needs two or more: give the cases a `task`, or name `validation`")
-    held = set(random.Random(seed).sample(tasks, min(max(1, round(share * len(tasks))), len(tasks) - 1)))
-    return list({id(case): case for case in cases if case.task in held}.values())
+def _hold_out(cases: Sequence[Case], share: float, seed: int) -> tuple[list[Case], list[Case]]:
+    """Split named tasks whole, and other cases by state, so that no file is lost to training by chance."""
+    parts = [(case.task, "") if case.record.get("task") else ("", state_key(case)) for case in cases]
+    held = set()
+    for named in (True, False):
+        if len(own := sorted({part for part in parts if bool(part[0]) == named})) > 1:
+            held.update(random.Random(seed).sample(own, min(max(1, round(share * len(own))), len(own) - 1)))
+    if not held:
+        raise InputError("hold_out splits by task and needs two or more: take `task` away, or name `validation`")
+    if tasks := sorted(task for task, _ in held if task):
+        report(f"tasks held out, and so not trained on: {', '.join(map(quote, tasks))}")
+    pairs = list(zip(cases, parts, strict=True))
+    return [c for c, part in pairs if part not in held], [*{id(c): c for c, part in pairs if part in held}.values()]
+
+
+def state_key(case: Case) -> str:
+    """The same for cases that share a state."""
+    return json.dumps(case.state, sort_keys=True)
+
+
+def check_labels(cases: Sequence[Case]) -> None:
+    """Refuse cases that could teach a model only to give one answer."""
+    labels = {option_name(q, q.keys[i]) for case in cases for q, i in zip(case.questions, case.labels, strict=True)}
+    if len(labels) == 1:
+        raise InputError(f"every training case has the label {quote(*labels)}: add cases with another")

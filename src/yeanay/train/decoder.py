@@ -1,35 +1,33 @@
-"""One run of `yeanay train` for a decoder: LoRA on every linear layer of a chat model, and the probe."""
+"""A decoder's part in `yeanay train`: LoRA on every linear layer of a chat model, and the probe."""
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
 from pydantic import Field
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.utils.checkpoint import checkpoint as recomputed
 
 from yeanay.backends.base import Job
 from yeanay.backends.decoder.network import ADAPTER_FILES, CONFIG_FILE, PATTERNS, PROBE_FILE, Decoder, Probe, Trained
 from yeanay.backends.pretrained import find_folder
 from yeanay.cases import Case
-from yeanay.errors import InputError, quote
-from yeanay.files import flush, json_sha256, replacing
-from yeanay.train.data import DataSettings, gather
-from yeanay.train.encoder import RECORD_FILE, RESUME_FILE
-from yeanay.train.loop import fit
+from yeanay.errors import InputError
+from yeanay.files import flush, replacing
+from yeanay.train.data import DataSettings
+from yeanay.train.layers import Precision
+from yeanay.train.loop import KEPT_ROWS
 from yeanay.train.loss import pad_logits
-from yeanay.train.network import best_precision
-from yeanay.train.processes import processes, rank_and_count, report
-from yeanay.train.settings import Settings
-from yeanay.train.validation import answer, fit_temperatures, scores
+from yeanay.train.run import Learner, run
+from yeanay.train.settings import Settings, place
 
 _LENGTH_MULTIPLE = 8  # the CPU's matrix library compiles a kernel for each shape that it meets
 
@@ -51,10 +49,19 @@ class Trainable(nn.Module):
 
     def __init__(self, decoder: Decoder, rank: int, alpha: int) -> None:
         super().__init__()
-        self.decoder = decoder
+        self.decoder, self.tokens_read, self._long = decoder, 0, False
+        for layer in getattr(decoder.model.base_model, "layers", ()):
+            layer.forward = partial(self._layer, layer.forward)
         lora = LoraConfig(r=rank, lora_alpha=alpha, target_modules="all-linear")
         self.adapter = get_peft_model(decoder.model, lora)  # which changes `decoder.model` in place
         decoder.probe = self.probe = Probe(decoder.model.config.hidden_size)
+
+    def _layer(self, forward: Callable[..., Any], *inputs: Any, **named: Any) -> Any:
+        return recomputed(forward, *inputs, use_reentrant=False, **named) if self._long else forward(*inputs, **named)
+
+    def check(self, case: Case) -> None:
+        """Refuse a case that does not fit."""
+        self.decoder.prompter.lay_out(Job(case.state, case.questions))
 
     def forward(self, cases: Sequence[Case]) -> Tensor:
         """The logits, one row a question."""
@@ -62,6 +69,8 @@ class Trainable(nn.Module):
         prompts = [torch.tensor(shared + tokens) for shared, asked in laid_out for tokens, _ in asked]
         length = -(-max(map(len, prompts)) // _LENGTH_MULTIPLE) * _LENGTH_MULTIPLE
         ids = torch.stack([functional.pad(p, (length - len(p), 0), value=-1) for p in prompts]).to(model.device)
+        self.tokens_read += sum(map(len, prompts)) * self.training
+        self._long = ids.numel() > KEPT_ROWS
         with torch.autocast(model.device.type, torch.bfloat16, enabled=model.dtype == torch.bfloat16):
             hidden = model.base_model(
                 input_ids=ids.clamp_min(0),
@@ -75,55 +84,33 @@ class Trainable(nn.Module):
 
 def train(config: Config, folder: Path) -> Path:
     """Run a config whose paths start at `folder`; return the trained folder."""
-    out, settings, local = folder / config.out, config.optimiser, (folder / config.base).is_dir()
-    if (out / "config.json").exists() or ((out / CONFIG_FILE).exists() and not (out / RESUME_FILE).exists()):
-        raise InputError(f"{out} already holds a model: delete it, or choose another `out`")
-    with processes(config.device) as device:
-        corpus = gather(config, folder, settings.seed)
-        held_out = [case for own in corpus.validation.values() for case in own]
-        if not (corpus.training and held_out):
-            raise InputError("a run needs cases in `data`, and other tasks in `validation` or `hold_out`")
-        base = folder / config.base if local else find_folder(config.base, PATTERNS)
-        torch.manual_seed(settings.seed)
-        decoder = Decoder(base, getattr(torch, config.precision or best_precision(device)))
-        _check_fit(decoder, [*corpus.training, *held_out])
-        network = Trainable(decoder, config.rank, config.alpha).to(device)
-        inputs = [config.model_dump(), decoder.fingerprint, list(corpus.record["sha256"].values())]
-        identity = json_sha256(inputs)
-        progress = fit(network, corpus.training, settings, held_out, out / RESUME_FILE, identity)
-        if rank_and_count()[0] == 0:
-            answers = answer(network, held_out, settings.chunk)
-            trained = Trained(
-                base=f"./{Path(os.path.relpath(base.resolve(), out.resolve())).as_posix()}" if local else config.base,
-                revision=None if local else base.name,
-                base_fingerprint=decoder.fingerprint,
-                temperatures=fit_temperatures(answers),
-            )
-            validation = scores(answers, trained.temperatures)
-            report(f"validation: {validation}")
-            record = {"config": inputs[0], "data": corpus.record, "progress": asdict(progress)}
-            _write(network, trained, record | {"validation": validation}, out)
-    return out
+    return run(config, folder, partial(_begin, config, place(folder, config.base)))
 
 
-def _check_fit(decoder: Decoder, cases: Sequence[Case]) -> None:
-    for case in cases:
-        try:
-            decoder.prompter.lay_out(Job(case.state, case.questions))
-        except InputError as error:
-            raise InputError(f"case {quote(case.id)} of {quote(case.task)}: {error}") from error
+def _begin(config: Config, beside: Path, device: torch.device, precision: Precision) -> Learner:
+    local = beside.is_dir() or Path(config.base).is_dir()
+    base = beside if beside.is_dir() else find_folder(config.base, PATTERNS)
+    if (base / CONFIG_FILE).exists():
+        raise InputError(f"{base} is a trained decoder, which cannot be continued: `base` must be a chat model")
+    torch.manual_seed(config.optimiser.seed)
+    decoder = Decoder(base, getattr(torch, precision))
+    network = Trainable(decoder, config.rank, config.alpha).to(device)
 
+    def write(out: Path, temperatures: dict[str, float]) -> None:
+        name = f"./{Path(os.path.relpath(base.resolve(), out.resolve())).as_posix()}" if local else config.base
+        revision = None if local else base.name
+        trained = Trained(base=name, revision=revision, base_fingerprint=decoder.fingerprint, temperatures=temperatures)
+        lora: Any = network.adapter.peft_config["default"]
+        lora.base_model_name_or_path = name
+        lora.target_modules = sorted(lora.target_modules)  # a set would be written in a random order
+        lora.save_pretrained(str(out))  # the model's own method would also rewrite any README.md there
+        flush(out / ADAPTER_FILES[0])
+        for file, content in {  # the config comes last, since it is what makes the folder a model
+            ADAPTER_FILES[1]: save(get_peft_model_state_dict(network.adapter, save_embedding_layers=False)),
+            PROBE_FILE: save(network.probe.state_dict()),
+            CONFIG_FILE: f"{trained.model_dump_json(indent=1)}\n".encode(),
+        }.items():
+            with replacing(out / file) as draft:
+                draft.write_bytes(content)
 
-def _write(network: Trainable, trained: Trained, record: dict[str, object], out: Path) -> None:
-    """The config comes last, since it is what makes the folder a model."""
-    lora = network.adapter.peft_config["default"]
-    lora.base_model_name_or_path = trained.base
-    lora.save_pretrained(str(out))  # the model's own method would also rewrite any README.md there
-    save_file(get_peft_model_state_dict(network.adapter, save_embedding_layers=False), out / ADAPTER_FILES[1])
-    save_file(network.probe.state_dict(), out / PROBE_FILE)
-    (out / RECORD_FILE).write_text(json.dumps(record, indent=1) + "\n")
-    for name in (*ADAPTER_FILES, PROBE_FILE):
-        flush(out / name)
-    with replacing(out / CONFIG_FILE) as draft:
-        draft.write_text(trained.model_dump_json(indent=1) + "\n")
-    (out / RESUME_FILE).unlink(missing_ok=True)
+    return Learner(network, decoder.fingerprint, write)

@@ -64,6 +64,11 @@ def untrained(checkpoint: Checkpoint, rank: int, seed: int) -> Weights:
     return {name: tensor.astype(np.float32) for name, tensor in delta.items()}
 
 
+def heat(checkpoint: Checkpoint) -> float:
+    """A checkpoint's typical temperature."""
+    return float(np.median([*checkpoint.config.temperatures.values()] or [1]))
+
+
 def averaged(checkpoints: Sequence[Checkpoint], shrink: float, cool: bool) -> Weights:
     """The mean of deltas that share an ancestor, with the matrices' changes scaled by `shrink`.
 
@@ -76,7 +81,7 @@ def averaged(checkpoints: Sequence[Checkpoint], shrink: float, cool: bool) -> We
             raise InputError(f"{checkpoint.folder} has another backbone or rank than {checkpoints[0].folder}")
         if cool:
             for name in ("head.out", "head.cosine"):
-                delta[name] /= np.median([*checkpoint.config.temperatures.values()] or [1])
+                delta[name] /= np.float64(heat(checkpoint))
     return {
         name: np.mean([delta[name] for delta in deltas], 0) * (shrink if name.endswith(".lora_b") else 1)
         for name in deltas[0]

@@ -1,35 +1,31 @@
-"""One run of `yeanay train` for the shared-state encoder, from a config to a checkpoint folder."""
+"""The shared-state encoder's part in `yeanay train`: its keys, its start and its teacher."""
 
 from __future__ import annotations
 
-import json
-import platform
 from collections.abc import Sequence
-from dataclasses import asdict, replace
-from importlib.metadata import version
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import torch
 from pydantic import Field
 
-from yeanay.backends.encoder.checkpoint import BUILT_IN, CONFIG_FILE, Checkpoint
+from yeanay.backends.encoder.checkpoint import BUILT_IN, Checkpoint
+from yeanay.backends.encoder.text import render
 from yeanay.cases import Case
 from yeanay.errors import InputError
-from yeanay.files import json_sha256, replacing
-from yeanay.language import is_english
+from yeanay.language import foreign_letters, is_english, weight_of
 from yeanay.probability import softmax, temperature_for
 from yeanay.train import deltas
-from yeanay.train.data import Corpus, DataSettings, gather
+from yeanay.train.data import DataSettings
 from yeanay.train.layers import Precision
-from yeanay.train.loop import fit, predict
-from yeanay.train.network import Network, best_precision
-from yeanay.train.processes import processes, rank_and_count, report
-from yeanay.train.settings import Settings, Strict
-from yeanay.train.validation import answer, fit_temperatures, scores
+from yeanay.train.loop import predict
+from yeanay.train.network import Network
+from yeanay.train.processes import report
+from yeanay.train.run import Learner, run
+from yeanay.train.settings import Settings, Strict, place
 
-RECORD_FILE, RESUME_FILE = "run.json", "resume.safetensors"
 _TAUGHT_AT_ONCE = 512
 
 
@@ -66,53 +62,50 @@ class Config(DataSettings):
 
 def train(config: Config, folder: Path) -> Path:
     """Run a config whose paths start at `folder`; return the checkpoint's folder."""
-    out, settings = folder / config.out, config.optimiser
-    if (out / CONFIG_FILE).exists() and not (out / RESUME_FILE).exists():
-        raise InputError(f"{out} already holds a model: delete it, or choose another `out`")
-    out.mkdir(parents=True, exist_ok=True)
-    with processes(config.device) as device:
-        precision = config.precision or best_precision(device)
-        starts = [_checkpoint(name, folder) for name in (config.start, *config.average_with)]
-        corpus = gather(config, folder, settings.seed)
-        if not corpus.validation or (settings.epochs and not corpus.training):
-            raise InputError(
-                "a run needs cases in `data` to train on, and other tasks in `validation` or `hold_out` to fit "
-                f"temperatures on: it has {len(corpus.training)} and {corpus.record['validation cases']}"
-            )
-        network = _network(config, starts, precision, device)
-        cases, sources = corpus.training, [] if config.fresh else [*starts]
-        if config.teacher:
-            sources.append(_checkpoint(config.teacher.model, folder))
-            teacher = Network(sources[-1], frozen=sources[-1].config.layers, precision=precision, device=device)
-            cases = taught(cases, teacher, config.teacher.share)
-        record: dict[str, Any] = {"config": config.model_dump(), "data": corpus.record}
-        record["models"] = [source.fingerprint for source in sources]
-        # Paths are left out, so that a run resumes from any working folder.
-        inputs = [record["config"], record["models"], list(corpus.record["sha256"].values())]
-        identity = json_sha256(inputs)
-        held_out = [case for own in corpus.validation.values() for case in own]
-        progress = fit(network, cases, settings, held_out, out / RESUME_FILE, identity)
-        if rank_and_count()[0] == 0:
-            record |= {"environment": _environment(device, precision), "progress": asdict(progress)}
-            record["tokens_in_this_process"] = network.tokens_read
-            _finish(network, corpus, settings, record, out)
-    return out
+    starts = [_checkpoint(name, folder) for name in (config.start, *config.average_with)]
+    teachers = [_checkpoint(config.teacher.model, folder)] if config.teacher else []
+    first, models = starts[0], [source.fingerprint for source in ([] if config.fresh else starts) + teachers]
+    if config.fresh:
+        first.config = replace(first.config, fused_layers=config.fresh.fused_layers or first.config.fused_layers)
+    if max(config.frozen_layers, first.config.fused_layers) > first.config.layers:
+        raise InputError(f"frozen_layers and fused_layers cannot exceed the model's {first.config.layers} layers")
+
+    def begin(device: torch.device, precision: Precision) -> Learner:
+        if config.fresh:
+            delta, temperatures = deltas.untrained(first, config.fresh.rank, abs(config.optimiser.seed)), {}
+        else:
+            cool = config.optimiser.epochs > 0 or len(starts) > 1
+            delta, folded = deltas.averaged(starts, config.shrink, cool), deltas.heat(first) if cool else 1
+            temperatures = {key: round(value / folded, 3) for key, value in first.config.temperatures.items()}
+        network = Network(first, delta, config.frozen_layers, precision, config.dropout, config.compile, device)
+
+        def write(out: Path, fitted: dict[str, float]) -> None:
+            if first.is_export:  # it may be on a closed network
+                first.copy_backbone(out)
+            deltas.write_checkpoint(out, replace(first.config, temperatures=fitted), network.delta())
+
+        def prepare(cases: Sequence[Case]) -> Sequence[Case]:
+            _check_script(network, cases, first.name)
+            if not config.teacher:
+                return cases
+            teacher = Network(teachers[0], frozen=teachers[0].config.layers, precision=precision, device=device)
+            return taught(cases, teacher, config.teacher.share)
+
+        return Learner(network, models, write, temperatures, prepare)
+
+    return run(config, folder, begin)
 
 
 def _checkpoint(name: str, folder: Path) -> Checkpoint:
-    return Checkpoint(BUILT_IN / name if name in {path.name for path in BUILT_IN.iterdir()} else folder / name)
+    return Checkpoint(BUILT_IN / name if name in {path.name for path in BUILT_IN.iterdir()} else place(folder, name))
 
 
-def _network(config: Config, starts: list[Checkpoint], precision: Precision, device: torch.device) -> Network:
-    first = starts[0]
-    if config.fresh:
-        first.config = replace(first.config, fused_layers=config.fresh.fused_layers or first.config.fused_layers)
-        delta = deltas.untrained(first, config.fresh.rank, config.optimiser.seed)
-    else:
-        delta = deltas.averaged(starts, config.shrink, cool=config.optimiser.epochs > 0 or len(starts) > 1)
-    if max(config.frozen_layers, first.config.fused_layers) > first.config.layers:
-        raise InputError(f"frozen_layers and fused_layers cannot exceed the model's {first.config.layers} layers")
-    return Network(first, delta, config.frozen_layers, precision, config.dropout, config.compile, device)
+def _check_script(network: Network, cases: Sequence[Case], name: str) -> None:
+    """Refuse to train a model that would then refuse most of its own cases."""
+    texts = [render(case.state) for case in cases[:: len(cases) // 500 + 1]]
+    foreign = sum(2 * foreign_letters(text) > weight_of(text) for text in texts)
+    if 2 * foreign > len(texts) and network.vocabulary.is_latin_only():
+        raise InputError(f"most cases are in a script that {name} cannot read: set `start: multilingual`")
 
 
 def taught(cases: Sequence[Case], teacher: Network, share: float) -> list[Case]:
@@ -135,27 +128,3 @@ def taught(cases: Sequence[Case], teacher: Network, share: float) -> list[Case]:
 
 def _in_english(case: Case) -> bool:
     return is_english(case.state) and is_english([[q.instructions, q.descriptions] for q in case.questions])
-
-
-def _environment(device: torch.device, precision: Precision) -> dict[str, Any]:
-    return {name: version(name) for name in ("yeanay", "torch", "numpy", "tokenizers")} | {
-        "python": platform.python_version(),
-        "platform": platform.platform(),
-        "device": torch.cuda.get_device_name() if device.type == "cuda" else torch.backends.cpu.get_cpu_capability(),
-        "precision": precision,
-        "threads": torch.get_num_threads(),
-        "processes": rank_and_count()[1],
-    }
-
-
-def _finish(network: Network, corpus: Corpus, settings: Settings, record: dict[str, Any], out: Path) -> None:
-    report("fitting temperatures")
-    answers = {name: answer(network, cases, settings.chunk) for name, cases in corpus.validation.items()}
-    temperatures = fit_temperatures([one for own in answers.values() for one in own])
-    record["validation"] = {name: scores(own, temperatures) for name, own in answers.items()}
-    for name, own in record["validation"].items():
-        report(f"{name}: accuracy {own['accuracy']:.3f}, log loss {own['log_loss']:.3f}, {own['questions']} questions")
-    with replacing(out / RECORD_FILE) as draft:
-        draft.write_text(json.dumps(record, indent=1) + "\n")
-    deltas.write_checkpoint(out, replace(network.config, temperatures=temperatures), network.delta())
-    (out / RESUME_FILE).unlink(missing_ok=True)

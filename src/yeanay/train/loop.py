@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import safe_open
@@ -19,13 +20,15 @@ from safetensors.torch import save_file
 from torch import Tensor, distributed, nn
 
 from yeanay.cases import Case
-from yeanay.errors import InputError, YeanayError
+from yeanay.errors import InputError, YeanayError, quote
 from yeanay.files import replacing
 from yeanay.probability import Floats
 from yeanay.train.loss import pad_logits, question_losses
 from yeanay.train.processes import rank_and_count, report
 from yeanay.train.settings import Settings
 
+KEPT_ROWS = 4_096  # a pass of more tokens keeps only each layer's input, and computes the rest again for the gradient
+_USUAL_CHARACTERS = 2_000  # a longer case takes the places of several in a pass
 _REPORT_SECONDS = 30
 
 
@@ -45,8 +48,32 @@ class Progress:
         return min(range(len(self.validation_losses)), key=self.validation_losses.__getitem__, default=0)
 
 
-def _chunks(cases: Sequence[Case], size: int) -> Iterator[Sequence[Case]]:
-    return (cases[start : start + size] for start in range(0, len(cases), size))
+def characters(case: Case) -> int:
+    """About how much text a case holds."""
+    return len(str([case.state, [(q.instructions, q.keys, q.descriptions) for q in case.questions]]))
+
+
+def _chunks(cases: Sequence[Case], places: int) -> Iterator[Sequence[Case]]:
+    """The cases of each pass."""
+    chunk: list[Case] = []
+    used = 0
+    for case in cases:
+        used += (size := characters(case))
+        if chunk and (len(chunk) == places or used > places * _USUAL_CHARACTERS):
+            yield chunk
+            chunk, used = [], size
+        chunk.append(case)
+    if chunk:
+        yield chunk
+
+
+def check_cases(model: Any, cases: Sequence[Case]) -> None:
+    """Refuse now, not in the middle of training, a case that the model's `check` refuses."""
+    for case in cases:
+        try:
+            model.check(case)
+        except InputError as error:
+            raise InputError(f"case {quote(case.id)}{case.task and f' of {case.task}'}: {error}") from error
 
 
 @torch.no_grad()
@@ -99,6 +126,8 @@ def fit(
         if progress.seconds - shown >= _REPORT_SECONDS:
             shown = progress.seconds
             report(f"{done:4.0%}  step {progress.steps}/{total}  loss {progress.training_loss:.3f}  {shown:.0f} s")
+    if resume_file and progress.seconds > saved and rank_and_count()[0] == 0:  # what follows can be stopped too
+        run.save(resume_file)
     if settings.patience:
         if progress.steps > per_epoch * (len(progress.validation_losses) - 1):  # the budget ended within an epoch
             run.validate(validation)
@@ -109,7 +138,8 @@ def fit(
 
 def _batches(cases: Sequence[Case], settings: Settings, skip: int) -> Iterator[Sequence[Case]]:
     for epoch in range(settings.epochs):
-        batches = list(_chunks(random.Random(f"{settings.seed} {epoch}").sample(cases, len(cases)), settings.batch))
+        shuffled = random.Random(f"{settings.seed} {epoch}").sample(cases, len(cases))
+        batches = [shuffled[start : start + settings.batch] for start in range(0, len(cases), settings.batch)]
         yield from batches[skip:]
         skip = max(0, skip - len(batches))
 

@@ -10,7 +10,9 @@ import torch
 from cachetools import LRUCache
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.utils.checkpoint import checkpoint as recomputed
 
+from yeanay import limits
 from yeanay.backends.encoder.checkpoint import Checkpoint, Weights
 from yeanay.backends.encoder.layout import READOUT, STATE, QuestionLayout, Vocabulary
 from yeanay.backends.encoder.text import QuestionText, render, render_question
@@ -18,10 +20,13 @@ from yeanay.cases import Case
 from yeanay.questions import TYPES
 from yeanay.train import layers
 from yeanay.train.layers import MATRICES, Block, Precision, Tensors
+from yeanay.train.loop import KEPT_ROWS, characters
 from yeanay.train.loss import pad_logits
 from yeanay.train.packing import Blocks, joined
 
 _CACHED_ROWS = 400_000
+_BIAS_CELLS = 2**28  # for one case: attention's bias is dense here, with one for each head in T5
+_SURELY_SMALL = 2_000  # characters
 _ROW_MULTIPLE = 32  # the CPU's matrix library compiles a kernel for each shape that it meets
 
 
@@ -91,6 +96,17 @@ class Network(nn.Module):
         """The tensors of `delta.safetensors` as they are now."""
         return {name: tensor.detach().cpu().numpy() for name, tensor in (self._start | self._trained()).items()}
 
+    def check(self, case: Case) -> None:
+        """Refuse a case that inference would find too long, or that would exhaust the memory here."""
+        if characters(case) > _SURELY_SMALL:
+            state = len(self.vocabulary.tokens([render(case.state)])[0])
+            limits.check_length("tokens in the state", state, limits.STATE_TOKENS, ("state",))
+            sizes = [len(self._lay_out_question(render_question(question)).token) for question in case.questions]
+            limits.check_length("tokens in all questions", sum(sizes), limits.ALL_QUESTION_TOKENS, ("questions",))
+            what = "too large to train on; ask fewer options or questions in a case. Question tokens × tokens read"
+            cells = sum(size * (size + state) for size in sizes)
+            limits.check_length(what, cells, _BIAS_CELLS // (self.config.heads if self._t5 else 1), ("questions",))
+
     def forward(self, cases: Sequence[Case]) -> Tensor:
         """The logits, one row a question."""
         w, config = self.fixed | self._trained(), self.config
@@ -158,12 +174,18 @@ class Network(nn.Module):
         count = len(x)
         x = functional.pad(x, (0, 0, 0, -count % _ROW_MULTIPLE))
         for number in numbers:
-            prefix = f"layers.{number}."
-            own = {name.removeprefix(prefix): tensor for name, tensor in w.items() if name.startswith(prefix)}
-            torch._dynamo.maybe_mark_dynamic(x, 0)
-            mixed = layers.attend(self._before(x, own, self._t5), blocks, self.config.heads, 1.0 if self._t5 else None)
-            x = self._after(x, mixed, own, self._t5, self.dropout if self.training and number >= self._frozen else 0.0)
+            if count > KEPT_ROWS and torch.is_grad_enabled():
+                x = recomputed(self._layer, x, blocks, w, number, use_reentrant=False)
+            else:
+                x = self._layer(x, blocks, w, number)
         return x[:count]
+
+    def _layer(self, x: Tensor, blocks: list[Block], w: Tensors, number: int) -> Tensor:
+        prefix = f"layers.{number}."
+        own = {name.removeprefix(prefix): tensor for name, tensor in w.items() if name.startswith(prefix)}
+        torch._dynamo.maybe_mark_dynamic(x, 0)
+        mixed = layers.attend(self._before(x, own, self._t5), blocks, self.config.heads, 1.0 if self._t5 else None)
+        return self._after(x, mixed, own, self._t5, self.dropout if self.training and number >= self._frozen else 0.0)
 
     def _head(self, x: Tensor, rows: QuestionLayout, cases: Sequence[Case], w: Tensors) -> Tensor:
         questions = [question for case in cases for question in case.questions]

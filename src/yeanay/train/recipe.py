@@ -6,12 +6,11 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-import yaml
 from pydantic import Field, model_validator
 
 from yeanay.errors import InputError, quote
 from yeanay.tables.rows import as_text, is_empty
-from yeanay.train.settings import Strict
+from yeanay.train.settings import Strict, read_fields
 
 Row = dict[str, Any]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -103,11 +102,7 @@ class Recipe(Strict):
 
 def read_recipe(path: Path) -> Recipe:
     """Read and validate a recipe."""
-    try:
-        # BaseLoader keeps every value as text, so that labels such as no, 01 and 1.10 stay as typed.
-        return Recipe.from_fields(yaml.load(path.read_bytes(), yaml.BaseLoader), path)
-    except (OSError, yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"cannot read {path}: {error}") from error
+    return Recipe.from_fields(read_fields(path, nulls=False), path)  # null may be a label
 
 
 def plain(value: Any) -> str:

@@ -1,13 +1,38 @@
-"""What configs and recipes share: strict keys, and the optimiser's settings."""
+"""What configs and recipes share: their files, strict keys, and the optimiser's settings."""
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
+import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from yeanay.errors import InputError
+from yeanay.errors import InputError, quote
+from yeanay.question_files import _TextLoader
+
+_Beta = Annotated[float, Field(ge=0, lt=1)]
+
+
+class _AllTextLoader(_TextLoader):
+    yaml_implicit_resolvers = {}  # noqa: RUF012
+
+
+def read_fields(path: Path, nulls: bool = True) -> dict[str, Any]:
+    """A YAML file's keys. Values stay as typed, such as no and 1.10, until a field asks for another type."""
+    try:
+        fields = yaml.load(path.read_bytes(), _TextLoader if nulls else _AllTextLoader)
+    except (OSError, ValueError, yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"cannot read {path}: {error}") from error
+    if not isinstance(fields, dict):
+        raise InputError(f"{path} must hold settings as key: value, not {quote(fields)}")
+    return fields
+
+
+def place(folder: Path, name: str) -> Path:
+    """Where a path points that a file in `folder` gives."""
+    return folder / os.path.expanduser(name)  # noqa: PTH111 (never raises on an odd name)
 
 
 class Strict(BaseModel):
@@ -22,14 +47,14 @@ class Strict(BaseModel):
             return cls.model_validate(fields)
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, fault['loc'])) or 'the file'}: {fault['msg']}" for fault in error.errors())
-            raise InputError(f"{path}: {'; '.join(faults)}") from error
+            raise InputError(f"{path}: {'; '.join(faults).replace('valid tuple', 'list')}") from error
 
 
 class Settings(Strict):
     """How to optimise, with AdamW. docs/training.md explains each key."""
 
     rate: float = Field(default=3.5e-4, gt=0)
-    betas: tuple[float, float] = (0.9, 0.98)
+    betas: tuple[_Beta, _Beta] = (0.9, 0.98)
     weight_decay: float = Field(default=0.01, ge=0)
     clip: float = Field(default=1.0, gt=0)
     batch: int = Field(default=32, ge=1)
@@ -42,4 +67,4 @@ class Settings(Strict):
     patience: int | None = Field(default=None, ge=1)
     min_epochs: int = Field(default=0, ge=0)
     save_seconds: float = Field(default=120, ge=0)
-    seed: int = 0
+    seed: int = Field(default=0, gt=-(2**63), lt=2**63)

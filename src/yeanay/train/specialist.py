@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -22,7 +21,8 @@ from yeanay.cases import Case
 from yeanay.errors import InputError, TooLongError, YeanayError, quote
 from yeanay.models import Models
 from yeanay.probability import Temperatures, temperature_for
-from yeanay.train.loop import Progress, fit
+from yeanay.train.data import check_labels, state_key
+from yeanay.train.loop import Progress, check_cases, fit
 from yeanay.train.loss import pad_logits
 from yeanay.train.network import Network, best_precision
 from yeanay.train.processes import report
@@ -66,9 +66,14 @@ class Trial:
         return min(self.progress.validation_losses)
 
 
-def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
-    """Training and validation cases. No state is on both sides."""
-    states = [json.dumps(case.state, sort_keys=True) for case in cases]
+def split(cases: Sequence[Case], validation: Sequence[Case] = ()) -> tuple[list[Case], list[Case]]:
+    """Training and validation cases; the latter are a part of `cases` unless given. No state is on both sides."""
+    if validation:
+        held = set(map(state_key, validation))
+        if not (training := [case for case in cases if state_key(case) not in held]):
+            raise InputError("every training state is also in --validation: give other cases there, or leave it out")
+        return training, list(validation)
+    states = list(map(state_key, cases))
     distinct = sorted(set(states))
     if len(distinct) < _FEWEST_STATES:
         raise InputError(f"{len(distinct)} labelled states are too few for a specialist: use `yeanay learn`")
@@ -131,11 +136,13 @@ def train_specialists(
     device: torch.device,
 ) -> Iterator[Trial]:
     """One trial for each seed, with temperatures fitted on the validation cases as the back end answers them."""
+    check_labels(training)
     width = width_of(backend)
     identity = make_specialist(np.eye(width), np.zeros(width), backend.fingerprint)
     _check_fit(backend, [*training, *validation], identity)
     _check_identity(backend, validation, identity)
     network, frozen = _frozen_network(backend, device)
+    check_cases(network, [*training, *validation] if isinstance(network, Network) else [])
     before = _hash(frozen)
     if recipe.by_question:
         training = [
@@ -152,9 +159,8 @@ def train_specialists(
             raise YeanayError("training changed the frozen base, so the specialist was discarded")
         weight, bias = (tensor.detach().cpu().numpy() for tensor in (affine.weight, affine.bias))
         specialist = make_specialist(weight, bias, backend.fingerprint)
-        fitted = fit_temperatures(_answers(backend, validation, specialist))
-        others = {key: value for key, value in backend.temperatures.items() if key.partition(":")[0] not in fitted}
-        yield Trial(seed, replace(specialist, temperatures=others | fitted), progress)
+        fitted = fit_temperatures(_answers(backend, validation, specialist), backend.temperatures)
+        yield Trial(seed, replace(specialist, temperatures=fitted), progress)
 
 
 def _frozen_network(backend: Any, device: torch.device) -> tuple[nn.Module, list[Tensor]]:

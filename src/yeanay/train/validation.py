@@ -23,8 +23,8 @@ def answer(model: nn.Module, cases: Sequence[Case], chunk: int = 8) -> list[Answ
     return [(q, logits, label) for (q, label), logits in zip(asked, predict(model, cases, chunk), strict=True)]
 
 
-def fit_temperatures(answers: Sequence[Answered]) -> dict[str, float]:
-    """A temperature for each type, and for each of its buckets."""
+def fit_temperatures(answers: Sequence[Answered], others: Temperatures | None = None) -> dict[str, float]:
+    """A temperature for each type, and for each of its buckets. Types that the answers lack keep those in `others`."""
     groups = defaultdict(list)
     for question, logits, label in answers:
         groups[str(question.type)].append((logits, label))
@@ -34,7 +34,7 @@ def fit_temperatures(answers: Sequence[Answered]) -> dict[str, float]:
         kind, _, size = name.partition(":")
         rows, labels = zip(*groups[name], strict=True)
         fitted[name] = round(fit_temperature(rows, labels, fitted.get(kind, 1.0), _BUCKET_TRUST if size else 1), 3)
-    return fitted
+    return {key: value for key, value in (others or {}).items() if key.partition(":")[0] not in fitted} | fitted
 
 
 def scores(answers: Sequence[Answered], temperatures: Temperatures) -> Mapping[str, float]:

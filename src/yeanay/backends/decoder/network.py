@@ -87,6 +87,8 @@ def open_decoder(folder: Path) -> Decoder:
             raise ModelError(f"{folder} has format {fields['format']}, which needs a newer Yeanay")
         trained = Trained.model_validate(fields)
         base = str(folder / trained.base) if trained.base.startswith(".") else trained.base
+        if base != trained.base and not Path(base).is_dir():
+            raise ModelError(f"{folder} needs its base at {base}: move the two together, or edit its {CONFIG_FILE}")
         decoder = Decoder(find_folder(base, PATTERNS, trained.revision))
         if decoder.fingerprint != trained.base_fingerprint:
             raise ModelError(f"{folder} was trained on other weights than {base} now holds")

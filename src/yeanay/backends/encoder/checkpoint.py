@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import shutil
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,17 +12,28 @@ from typing import Any, Literal
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save
 
 from yeanay.errors import ModelError
-from yeanay.files import sha256
+from yeanay.files import replacing, sha256
 from yeanay.probability import Floats
 
 FORMAT = 1
 CONFIG_FILE, DELTA_FILE = "config.json", "delta.safetensors"
-BACKBONE_FILE, NAME_FILE = "backbone.safetensors", "name.txt"  # in an export only
+BACKBONE_FILE, NAME_FILE = "backbone.safetensors", "name.txt"  # in an export
 BUILT_IN = Path(__file__).parents[2] / "checkpoints"
 Weights = dict[str, Floats]
+_OTHER_FOLDERS = {
+    "decoder.json": "a decoder: put decoder: before its name",
+    "rl_agent_config.json": "a Laya checkpoint: put laya: before its name",
+    "specialist.safetensors": "a specialist: give it as the specialist, beside its base model",
+    "resume.safetensors": "an unfinished run: give `yeanay train` its config again",
+}
+
+
+def argument_for(folder: Path) -> str:
+    """A folder as `--model` needs it, where its bare name would mean a built-in model."""
+    return f"./{folder}" if str(folder) in {"auto", *(path.name for path in BUILT_IN.iterdir())} else str(folder)
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,9 @@ class Config:
                 raise ModelError(f"{folder} has format {fields['format']}, which needs a newer Yeanay")
             return cls(**fields)
         except (OSError, ValueError, TypeError, KeyError) as error:
+            for name, what in _OTHER_FOLDERS.items():
+                if (folder / name).exists():
+                    raise ModelError(f"{folder} holds {what}") from error
             raise ModelError(f"{folder} is not a Yeanay model: cannot read its {CONFIG_FILE} ({error})") from error
 
 
@@ -58,6 +73,7 @@ class Checkpoint:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.config = Config.read(folder)
+        self.is_export = (folder / BACKBONE_FILE).exists()  # or was trained from one
 
     @property
     def name(self) -> str:
@@ -105,7 +121,7 @@ class Checkpoint:
 
     def backbone(self) -> Weights:
         """The backbone's matrices under our names, each (out, in)."""
-        if (self.folder / BACKBONE_FILE).exists():
+        if self.is_export:
             return _read_tensors(self.folder / BACKBONE_FILE)
         with safe_open(self.backbone_file("model.safetensors"), "numpy") as stored:
             return {
@@ -113,6 +129,13 @@ class Checkpoint:
                 for name, parts in self.config.backbone["tensors"].items()
                 for layer in range(self.config.layers if "{}" in name else 1)
             }
+
+    def copy_backbone(self, folder: Path) -> None:
+        """Give a folder the files that would otherwise be downloaded."""
+        with replacing(folder / BACKBONE_FILE) as draft:
+            draft.write_bytes(save(self.backbone()))
+        with replacing(folder / "tokenizer.json") as draft:
+            shutil.copyfile(self.backbone_file("tokenizer.json"), draft)
 
     def merged(self, first_extra_token: int | None) -> Weights:
         """Every weight of the network. `first_extra_token` is the id of `config.extra_tokens[0]`."""

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import platformdirs
 
-from yeanay.backends.encoder.checkpoint import BACKBONE_FILE, CONFIG_FILE, DELTA_FILE, NAME_FILE, Checkpoint
+from yeanay.backends.encoder.checkpoint import CONFIG_FILE, DELTA_FILE, NAME_FILE, Checkpoint
 from yeanay.backends.encoder.layout import Vocabulary
 from yeanay.backends.encoder.runtime import Runtime
 from yeanay.backends.encoder.session import open_session, products_saturate
@@ -69,12 +69,8 @@ def load(checkpoint: Checkpoint, precision: str, threads: int, device: str) -> L
 
 def export(checkpoint: Checkpoint, folder: Path, precision: str, threads: int) -> None:
     """Write a folder that loads with no network and no cache. It keeps the full weights, for later releases."""
-    from safetensors.numpy import save
-
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / BACKBONE_FILE).write_bytes(save(checkpoint.backbone()))
+    checkpoint.copy_backbone(folder)
     (folder / NAME_FILE).write_text(checkpoint.name + "\n", "utf-8")
-    shutil.copyfile(checkpoint.backbone_file("tokenizer.json"), folder / "tokenizer.json")
     shutil.copyfile(checkpoint.folder / DELTA_FILE, folder / DELTA_FILE)
     compiled = compiled_folder(checkpoint, precision, folder)
     if _whole(cached := compiled_folder(checkpoint, precision)):
