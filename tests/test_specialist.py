@@ -192,7 +192,7 @@ def test_yeanay_specialize_learns_a_task_and_reports_its_seeds(fast, tmp_path, r
     assert "add --replace" in run_here(*arguments, expect=2).err
 
 
-def test_a_shared_folder_holds_no_path_or_state(tmp_path, run_here, monkeypatch):
+def test_a_shared_folder_holds_no_path_or_state(tmp_path, run_here):
     write_cases(cases := tmp_path / "cases.jsonl", RECORDS[::4])
     write_cases(held := tmp_path / "held.jsonl", RECORDS[:2])
     write_cases(test := tmp_path / "test.jsonl", [RECORDS[0], RECORDS[0] | {"state": "Тайная посылка"}])
@@ -202,10 +202,18 @@ def test_a_shared_folder_holds_no_path_or_state(tmp_path, run_here, monkeypatch)
     report = json.loads((tmp_path / "out/specialist-report.json").read_text())
     assert report["training_cases"] == 11  # one state was on both sides
     assert not any(text in str(report) for text in ("Тайная", str(tmp_path)))
-    monkeypatch.setenv("HOME", str(tmp_path))
-    assert read_specialist(Path("~/out")) is read_specialist(tmp_path / "out")
 
 
 def test_one_label_is_refused(tmp_path, run_here):
     write_cases(cases := tmp_path / "cases.jsonl", RECORDS[:12])
     assert "the label 'K1'" in run_here("specialize", cases, "--out", tmp_path, "--model", "fast", expect=2).err
+
+
+def test_the_home_folder_may_be_written_as_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(STORED.parent))
+    monkeypatch.setenv("YEANAY_CACHE", str(tmp_path))
+    engine = yeanay.load("~/export-1", threads=1)
+    write_specialist(tmp_path / "mine", written := random_specialist(engine, 0))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    engine.add_specialist("mine", "~/mine")
+    assert engine.specialists["mine"].fingerprint == written.fingerprint

@@ -83,7 +83,12 @@ def test_two_processes_train_as_one(folder):
 
 @pytest.mark.parametrize(
     ("changes", "cause"),
-    [({}, "already holds a model"), ({"optimiser": {"rat": 1}}, "optimiser.rat"), ({"kind": "tree"}, "kind must be")],
+    [
+        ({}, "already holds a model"),
+        ({"optimiser": {"rat": 1}}, "optimiser.rat"),
+        ({"kind": "tree"}, "kind must be"),
+        ({"fresh": {}, "shrink": 0.5}, "takes no shrink"),
+    ],
 )
 def test_a_bad_config_is_refused(folder, run_cli, changes, cause):
     assert cause in run_cli("train", write_config(folder, "whole", **changes), expect=2).stderr

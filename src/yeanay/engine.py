@@ -18,6 +18,7 @@ from yeanay.answers import Answer, MinConfidence, Reply, build_answer, build_usa
 from yeanay.backends.base import Job, Pause, Reading, Specialist, check_states, each_or_error, naming_the_state
 from yeanay.content import as_content, check_list, check_state
 from yeanay.errors import InputError, quote
+from yeanay.files import existing_folder
 from yeanay.models import Models
 from yeanay.probability import softmax
 from yeanay.questions import Question, parse_question, parse_questions
@@ -193,10 +194,10 @@ class Engine:
     def _read_specialist(self, folder: Folder) -> Specialist:
         from yeanay.adapt.specialist import read_specialist
 
-        if not isinstance(folder, (str, os.PathLike)) or not os.path.isdir(folder):  # noqa: PTH112
+        if not (found := existing_folder(folder)):
             known = f" nor one of {', '.join(self.specialists)}" if self.specialists else ""
             raise InputError(f"specialist {quote(folder)} is not a folder{known}", ("specialist",))
-        specialist = read_specialist(Path(folder))
+        specialist = read_specialist(found)
         self.models.base_of(specialist)
         return specialist
 

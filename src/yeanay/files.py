@@ -43,6 +43,12 @@ def flush(path: Path) -> None:
         os.close(descriptor)
 
 
+def existing_folder(name: object) -> Path | None:
+    """The folder that a caller names, if there is one. Unlike pathlib's, these checks never raise on an odd name."""
+    path = os.path.expanduser(name) if isinstance(name, (str, os.PathLike)) else ""  # noqa: PTH111
+    return Path(path) if os.path.isdir(path) else None  # noqa: PTH112
+
+
 def sha256(path: Path) -> str:
     """A file's hash."""
     with path.open("rb") as stream:

@@ -12,6 +12,7 @@ from yeanay.backends.base import Backend, Job, Specialist
 from yeanay.backends.encoder.backend import Encoder
 from yeanay.backends.encoder.checkpoint import BUILT_IN, CONFIG_FILE, Checkpoint
 from yeanay.errors import InputError, needs_extra, quote
+from yeanay.files import existing_folder
 from yeanay.language import is_english, needs_other_script, strings_in
 from yeanay.questions import Question
 
@@ -55,8 +56,8 @@ def sources(model: str | os.PathLike[str]) -> dict[str, Checkpoint | str]:
         return {model: Checkpoint(BUILT_IN / model)}
     if isinstance(model, str) and model.startswith(("laya:", "decoder:")):
         return {model.partition(":")[0]: model}
-    if isinstance(model, (str, os.PathLike)) and os.path.isdir(model):  # noqa: PTH112 (never raises on an odd name)
-        folder = Path(model).resolve()
+    if folder := existing_folder(model):
+        folder = folder.resolve()
         if all((folder / name / CONFIG_FILE).exists() for name in _AUTO):
             return {name: Checkpoint(folder / name) for name in _AUTO}
         checkpoint = Checkpoint(folder)
@@ -71,9 +72,9 @@ def located(model: str) -> str:
     if model == "auto" or model in DESCRIPTIONS:
         return model
     if isinstance(source := next(iter(sources(model).values())), Checkpoint):
-        return str(Path(model).resolve())
+        return str(Path(model).expanduser().resolve())
     kind, _, name = source.partition(":")
-    return f"{kind}:{Path(name).resolve()}" if Path(name).is_dir() else model
+    return f"{kind}:{folder.resolve()}" if (folder := existing_folder(name)) else model
 
 
 class Models:

@@ -12,7 +12,7 @@ from yeanay.content import unique_keys
 from yeanay.errors import InputError, quote
 
 
-class _TextLoader(yaml.SafeLoader):
+class TextLoader(yaml.SafeLoader):
     """Keeps labels as typed: plain YAML would turn `no` into false and `010` into 8."""
 
     yaml_implicit_resolvers = {  # noqa: RUF012
@@ -21,6 +21,7 @@ class _TextLoader(yaml.SafeLoader):
     }
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        """Refuse a repeated key."""
         node = super().compose_mapping_node(anchor)
         unique_keys((key.value, None) for key, _ in node.value if isinstance(key, yaml.ScalarNode))
         return node
@@ -33,7 +34,7 @@ def read_questions(path: Path) -> dict[str, Any]:
         if path.suffix.lower() == ".json":
             content = json.loads(data, object_pairs_hook=unique_keys)
         else:
-            content = yaml.load(data, _TextLoader)
+            content = yaml.load(data, TextLoader)
     except (OSError, ValueError, yaml.YAMLError, RecursionError) as error:
         cause = str(error)
         if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:

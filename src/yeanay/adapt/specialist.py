@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 from functools import lru_cache
 from pathlib import Path
 from types import MappingProxyType
@@ -63,7 +62,7 @@ def write_specialist(folder: Path, specialist: Specialist) -> None:
 
 def read_specialist(folder: Path) -> Specialist:
     """The specialist in a folder. While its file is unchanged, this is the same object and costs one `stat`."""
-    path = Path(os.path.expanduser(folder), FILE)  # noqa: PTH111 (never raises on an odd name)
+    path = folder / FILE
     try:
         found = path.stat()
     except OSError as error:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,14 +12,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from yeanay.errors import InputError, ModelError, YeanayError, quote
-from yeanay.files import json_sha256, sha256
+from yeanay.files import existing_folder, json_sha256, sha256
 from yeanay.probability import Floats
 
 
 def find_folder(name: str, patterns: Sequence[str], revision: str | None = None) -> Path:
     """A local folder, or else the matching files of a Hugging Face repository."""
-    if os.path.isdir(path := os.path.expanduser(name)):  # noqa: PTH111, PTH112 (these never raise on an odd name)
-        return Path(path)
+    if folder := existing_folder(name):
+        return folder
     if name.count("/") != 1 or name.startswith((".", "/", "~")):
         raise InputError(f"{quote(name)} is neither a folder nor a Hugging Face name such as OWNER/MODEL", ("model",))
     try:

@@ -65,6 +65,8 @@ def train(config: Config, folder: Path) -> Path:
     starts = [_checkpoint(name, folder) for name in (config.start, *config.average_with)]
     teachers = [_checkpoint(config.teacher.model, folder)] if config.teacher else []
     first, models = starts[0], [source.fingerprint for source in ([] if config.fresh else starts) + teachers]
+    if config.fresh and (config.average_with or config.shrink != 1):
+        raise InputError("fresh starts from the backbone, so it takes no shrink or average_with")
     if config.fresh:
         first.config = replace(first.config, fused_layers=config.fresh.fused_layers or first.config.fused_layers)
     if max(config.frozen_layers, first.config.fused_layers) > first.config.layers:

@@ -10,19 +10,19 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from yeanay.errors import InputError, quote
-from yeanay.question_files import _TextLoader
+from yeanay.question_files import TextLoader
 
 _Beta = Annotated[float, Field(ge=0, lt=1)]
 
 
-class _AllTextLoader(_TextLoader):
+class _AllTextLoader(TextLoader):
     yaml_implicit_resolvers = {}  # noqa: RUF012
 
 
 def read_fields(path: Path, nulls: bool = True) -> dict[str, Any]:
     """A YAML file's keys. Values stay as typed, such as no and 1.10, until a field asks for another type."""
     try:
-        fields = yaml.load(path.read_bytes(), _TextLoader if nulls else _AllTextLoader)
+        fields = yaml.load(path.read_bytes(), TextLoader if nulls else _AllTextLoader)
     except (OSError, ValueError, yaml.YAMLError, RecursionError) as error:
         raise InputError(f"cannot read {path}: {error}") from error
     if not isinstance(fields, dict):
