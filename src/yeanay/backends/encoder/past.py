@@ -11,7 +11,8 @@ from yeanay.backends.encoder.layout import T5_REACH
 from yeanay.probability import Floats
 
 LONG_STATE = 384
-_FAR_READERS = 96  # rows that read the far part at a time, which bounds the memory for their scores
+_FAR_READERS = 256  # rows that read the far part at a time: more gain no speed
+_FAR_SCORES = 3 * 2**20  # readers × far keys, which bounds the memory
 
 
 class Past:
@@ -40,6 +41,7 @@ class Past:
     def feed(self, rows: int, kept_rows: int) -> dict[str, Any]:
         """The graph's inputs, for a pass with so many rows in the top layers and in the last one."""
         feed: dict[str, Any] = {"has_past": np.array(True), "has_far": np.array(self._far_rows > 0)}
+        at_once = min(_FAR_READERS, _FAR_SCORES // (self._far_rows + 1))
         for name, count in (("far_readers", rows), ("far_kept_readers", kept_rows)):
-            feed[name] = np.array_split(np.arange(count), -(-count // _FAR_READERS))
+            feed[name] = np.array_split(np.arange(count), -(-count // at_once))
         return feed | {f"near_{n}": t for n, t in self._near.items()} | {f"far_{n}": t for n, t in self._far.items()}
