@@ -29,8 +29,8 @@ class Biases:
     """Position biases and masks. BERT has no such bias, which is a table of zeros with one head."""
 
     def __init__(self, relative_bias: Floats | None, window: int) -> None:
-        self._reach = 0 if relative_bias is None else T5_REACH
-        offsets = np.arange(-self._reach, self._reach + 1)
+        self.reach = 0 if relative_bias is None else T5_REACH
+        offsets = np.arange(-self.reach, self.reach + 1)
         table = np.zeros((1, 1), np.float32) if relative_bias is None else relative_bias[t5_bucket(offsets)].T
         # Softmax ignores a shift. With this one, all state tokens out of reach have a bias of zero.
         table = table - table[:, :1]
@@ -39,7 +39,7 @@ class Biases:
         self._window = self._table.take(self._column(places - places[:, None]), 1)
 
     def _column(self, offset: Ints) -> Ints:
-        return np.minimum(np.maximum(offset, -self._reach), self._reach) + self._reach
+        return np.minimum(np.maximum(offset, -self.reach), self.reach) + self.reach
 
     def window(self, length: int) -> Floats:
         """The bias of a state window."""
@@ -47,7 +47,7 @@ class Biases:
 
     def blocks(self, layout: QuestionLayout, top: bool) -> list[Block]:
         """A question's blocks in the lower or the top layers."""
-        near = np.arange(-self._reach if top else 0, 0)
+        near = np.arange(-self.reach if top else 0, 0)
         blocks = []
         for readers, keys in _tiles(layout, top):
             column = self._column(np.concatenate([near, layout.position[keys]]) - layout.position[readers, None])

@@ -66,7 +66,7 @@ class Passes:
     ) -> None:
         """Read the state's windows, keep their keys and values, and then let the questions read those."""
         config, names = self._wide.config, self._wide.past_names
-        past = Past(names, len(whole.tokens), config.heads, self._wide.width)
+        past = Past(names, len(whole.tokens), config.heads, self._wide.width, max(1, self._wide.biases.reach))
 
         def read_window(start: int, runtime: Runtime) -> None:
             past.add(start, runtime.run([windows[start]], specialist, also=names))

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from yeanay.backends.encoder.layout import T5_REACH
 from yeanay.probability import Floats
 
 LONG_STATE = 384
@@ -18,12 +17,12 @@ _FAR_SCORES = 3 * 2**20  # readers × far keys, which bounds the memory
 class Past:
     """A short state is all *near*: each question copies it in with its own rows.
 
-    Of a long state only the end is near. The rest is *far*: it has no position bias, so all questions read it in
-    one product. It ends in a *sink* key, which stands for everything near (see `attention.py`).
+    Of a long state only the end is near, as far back as a position bias can `reach`. The rest is *far*, and all
+    questions read it in one product. It ends in a *sink* key, which stands for everything near (see `attention.py`).
     """
 
-    def __init__(self, names: Sequence[str], length: int, heads: int, width: int) -> None:
-        self.near_rows = length if length <= LONG_STATE else T5_REACH
+    def __init__(self, names: Sequence[str], length: int, heads: int, width: int, reach: int) -> None:
+        self.near_rows = length if length <= LONG_STATE else reach
         self._far_rows = length - self.near_rows
         self._near = {name: np.empty((self.near_rows, width), np.float32) for name in names}
         self._far = {name: np.zeros((1, heads, self._far_rows + 1, width // heads + 1), np.float32) for name in names}
