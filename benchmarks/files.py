@@ -1,6 +1,6 @@
-"""`yeanay run` against `predict_batch`, its memory at ten times the rows, and its rate on Ray.
+"""`yeanay run` against `predict_batch`, and its memory at ten times the rows.
 
-    python benchmarks/files.py SUITES [--model fast] [--rows 2000] [--ray ADDRESS]
+    python benchmarks/files.py SUITES [--model fast] [--rows 2000]
 
 Rows are AG News items, each made distinct by its number, with that suite's question. One thread; loading is timed too.
 """
@@ -66,9 +66,9 @@ def measure(given: argparse.Namespace, folder: Path) -> None:
     def in_memory() -> list[yeanay.Reply]:
         return yeanay.load(given.model, threads=1).predict_batch(rows, questions)
 
-    def on_file(ending: str, ray: str | None = None) -> Callable[[], object]:
+    def on_file(ending: str) -> Callable[[], object]:
         source = write_input(folder / f"in.{ending}", rows)
-        return partial(run_file, source, folder / f"out.{ending}", settings, text=["text"], ray=ray, overwrite=True)
+        return partial(run_file, source, folder / f"out.{ending}", settings, text=["text"], overwrite=True)
 
     tokens = sum(reply["usage"]["state_tokens"] for reply in in_memory()) / len(rows)
     print(f"{given.model}: {len(rows):,} rows of {tokens:.0f} tokens; the best of {given.repeats}")
@@ -78,9 +78,6 @@ def measure(given: argparse.Namespace, folder: Path) -> None:
     for name, (cpu, wall) in best.items():
         rates = f"{len(rows) / cpu:.1f} rows a CPU second, {len(rows) / wall:.1f} a second"
         print(f"{name:14} {rates}, {best['predict_batch'][0] / cpu:.0%} of predict_batch")
-    if given.ray:
-        rate = len(rows) / timed(on_file("csv", given.ray))[1]
-        print(f"{'Ray':14} {rate:.1f} a second, {rate * best['predict_batch'][1] / len(rows):.2f} × one thread")
 
     (folder / "questions.json").write_text(json.dumps(questions))
     options = ["--questions", folder / "questions.json", "--text", "text", "--model", given.model, "--threads", 1]
@@ -99,7 +96,6 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--formats", nargs="*", default=["csv", "jsonl", "parquet", "xlsx"], help="formats to time")
     parser.add_argument("--memory", nargs="*", default=["csv"], help="formats whose memory to measure")
-    parser.add_argument("--ray", help="the address of a cluster that you have started")
     with tempfile.TemporaryDirectory() as folder:
         measure(parser.parse_args(), Path(folder))
 
