@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
@@ -40,24 +40,8 @@ def load(
     device: str = "cpu",
 ) -> Engine:
     """Load `auto`, `default`, `fast`, `multilingual`, a folder, `laya:NAME_OR_FOLDER` or `decoder:NAME_OR_FOLDER`."""
-    models = _PortableModels(model, as_content(threads), precision, device)
+    models = Models(model, as_content(threads), precision, device)
     return Engine(models, None if profile is None else Path(profile).expanduser())
-
-
-class _PortableModels(Models):
-    """Weights do not travel to a pool's worker: it loads them itself, once, however many tasks carry the engine."""
-
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self._arguments = arguments
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _loaded_once, self._arguments
-
-
-@lru_cache(4)
-def _loaded_once(*arguments: Any) -> Models:
-    return _PortableModels(*arguments)
 
 
 class Engine:

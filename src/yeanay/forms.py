@@ -83,9 +83,11 @@ class Form:
         self.questions: dict[str, dict[str, Any]] = {}
         self._values: dict[str, dict[str, Any]] = {}
         for name, field in self._root["properties"].items():
-            bare, self._values[name] = self._ask(name, field, bare=True)
-            is_taught = taught and (name, parse_question(name, bare).fingerprint) in taught
-            self.questions[name] = bare if is_taught else self._ask(name, field, bare=False)[0]
+            self.questions[name], self._values[name] = self._ask(name, field, bare=False)
+            if taught:
+                bare, _ = self._ask(name, field, bare=True)
+                if (name, parse_question(name, bare).fingerprint) in taught:
+                    self.questions[name] = bare
 
     def fill(self, answers: Mapping[str, Answer]) -> Any:
         """An instance of the model, or a dict for a JSON Schema, with each field's most probable value."""
@@ -150,8 +152,10 @@ def _schema_of(model: Any) -> dict[str, Any]:
 
 def _meaning(branch: dict[str, Any], bare: bool) -> Any:
     """What a constant stands for, unless that only spells it again."""
-    if bare or "const" not in branch:
-        return branch.get("description") if "const" in branch else None
+    if "const" not in branch:
+        return None
+    if bare:
+        return branch.get("description")
     meaning = branch.get("description") or branch.get("title")
     spellings = {re.sub(r"[\W_]", "", str(text)).lower() for text in (meaning, branch.get("const"))}
     return meaning if len(spellings) == 2 else None

@@ -17,9 +17,8 @@ _LATIN = r"a-zA-Zªµº\u00c0-\u02ff\u1e00-\u1eff"
 _FOREIGN_LETTER = re.compile(rf"[^\W\d_{_LATIN}]")
 # More than a name: 20 foreign letters in a run, or 8 of the Chinese, Japanese or Korean ones, which each say more.
 _FOREIGN_SENTENCE = re.compile(rf"(?:{_FOREIGN_LETTER.pattern}\W{{0,3}}){{20}}|(?:[ぁ-ヺ一-鿿가-힣]\W?){{8}}")
-_SHORT_TEXT_WEIGHT = (
-    400  # in longer English, such a sentence is a quotation or a footer, and not worth the weaker model
-)
+# In longer English, such a sentence is a quotation or a footer, and not worth the weaker model.
+_SHORT_TEXT_WEIGHT = 400
 _WEIGHTY = re.compile(r"[^\W_]|[\u2600-\u27bf\U0001f300-\U0001faff]")  # letters, digits and pictures
 _WORD = re.compile(r"(?<![^\s¿¡\"«„“(])[^\W\d_]+(?:['’-][^\W\d_]+)*(?=[,.!?:;\"»”“)]*(?:\s|$))")  # no names from code
 # The detector also offers rare and invented languages, which are nearly always English that it misread.

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from yeanay.backends.base import Backend, Job, Specialist
 from yeanay.backends.encoder.backend import Encoder
@@ -81,6 +82,7 @@ class Models:
     """An engine's back ends by name. Each loads once, when first needed."""
 
     def __init__(self, model: str | os.PathLike[str], threads: int | None, precision: str, device: str) -> None:
+        self._arguments = model, threads, precision, device
         check_precision(precision)
         if device not in ("cpu", "cuda"):
             raise InputError(f"device must be cpu or cuda, not {quote(device)}")
@@ -96,6 +98,10 @@ class Models:
         self._loading = threading.Lock()
         if len(self.names) == 1:
             self.get(self.names[0])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Weights do not travel to a pool's worker: it loads them itself, once, however many tasks carry them."""
+        return _loaded_once, self._arguments
 
     def get(self, name: str) -> Backend:
         """A back end, loaded if need be."""
@@ -160,6 +166,11 @@ class Models:
                     split.setdefault(english if _in_english(texts, question.keys) else other, []).append(question)
                 splits[id(job.questions)] = dict(split) or {english: ()}
         return [splits[id(job.questions)] if is_english(job.state) else {other: job.questions} for job in jobs]
+
+
+@lru_cache(4)
+def _loaded_once(*arguments: Any) -> Models:
+    return Models(*arguments)
 
 
 def _in_english(texts: tuple[str, ...], labels: tuple[str, ...]) -> bool:

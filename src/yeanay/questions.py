@@ -61,7 +61,9 @@ class Question:
             return named.index(label.name)  # the options were given as its class
         # On a scale from 1 to 5, the text "4" could be either; and beside the number 5, the number 4 would be misread.
         unclear = {level for index, level in enumerate(levels) if level != str(index)}.intersection(self.keys)
-        if key in unclear if isinstance(label, str) else unclear and key in levels and key not in self.keys:
+        is_no_index = key in levels and key not in self.keys
+        is_ambiguous = key in unclear if isinstance(label, str) else bool(unclear) and is_no_index
+        if is_ambiguous:
             raise InputError(
                 f"question {quote(self.name)}: label {quote(label)} is a level's text, on a scale whose texts look like "
                 "indices; give the index, from 0, as a number"

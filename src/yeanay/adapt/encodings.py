@@ -80,5 +80,7 @@ class Encodings:
 
 
 def _checksum(tensors: dict[str, Floats]) -> Floats:
-    digest = hashlib.sha256(b"".join(tensors[name].tobytes() for name in sorted(tensors)))
+    digest = hashlib.sha256()
+    for name in sorted(tensors):
+        digest.update(tensors[name].tobytes())
     return np.frombuffer(digest.digest(), np.uint8)

@@ -117,10 +117,12 @@ def _compare(engine: Engine, trials: list[Trial], kept: Trial, suites: dict[str,
 
 
 def _print_result(result: dict[str, Any]) -> None:
+    from yeanay.evaluate.summary import interval_text
+
     rows = []
     for name, suite in result["suites"].items():
         kept, mean = suite["kept"], f"{suite['mean']:.3f}" + ("" if suite["sd"] is None else f" ± {suite['sd']:.3f}")
-        gain = "{difference:+.3f} ({low:+.3f} to {high:+.3f})".format(**kept["paired"]["accuracy"])
+        gain = interval_text(kept["paired"]["accuracy"])
         rows.append(
             [name, kept["answers"], f"{kept['against']['accuracy']:.3f}", mean, f"{kept['accuracy']:.3f}", gain]
         )

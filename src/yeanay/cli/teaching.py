@@ -26,7 +26,7 @@ def teach(
     **settings: Any,
 ) -> None:
     """Run `step` for each question, save the profile once all have passed, and `describe` the reports or print JSON."""
-    from yeanay.adapt.profile import lesson_key
+    from yeanay.adapt.profile import lesson_key, state_key
     from yeanay.question_files import read_questions
     from yeanay.tables.labelled import all_labelled
 
@@ -36,7 +36,7 @@ def teach(
     for case in all_labelled(examples, read_questions(questions) if questions else None, text or [], sheet):
         for question, label in zip(case.questions, case.labels, strict=True):
             found.setdefault(lesson_key(question), (question, []))[1].append((case.state, question.label_at(label)))
-            row, first = seen.setdefault((lesson_key(question), repr(case.state)), (case.id, label))
+            row, first = seen.setdefault((lesson_key(question), state_key(case.state)), (case.id, label))
             clashes += [f"{question.name} in rows {row} and {case.id}"] if first != label else []
     if clashes:
         note = f"A repeated text keeps its last label. Conflicts: {len(clashes):,}; the first is {clashes[0]}"

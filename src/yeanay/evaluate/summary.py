@@ -36,11 +36,15 @@ def result_tables(result: Mapping[str, Any]) -> dict[str, Rows]:
     tables = {f"Model: {result['model']}": _metric_rows(entries)}
     if "against" in result:
         tables[f"Against: {result['against']}"] = _metric_rows([(name, entry["against"]) for name, entry in entries])
-        form = "{difference:+.3f} ({low:+.3f} to {high:+.3f})"
-        rows = [[name, *(form.format(**interval) for interval in entry["paired"].values())] for name, entry in entries]
+        rows = [[name, *map(interval_text, entry["paired"].values())] for name, entry in entries]
         header = ["suite", *(_TITLES[metric] for metric in entries[0][1]["paired"])]
         tables["The first minus the second, with paired 95% intervals"] = [header, *rows]
     return tables
+
+
+def interval_text(interval: Mapping[str, float]) -> str:
+    """A difference with its bounds."""
+    return "{difference:+.3f} ({low:+.3f} to {high:+.3f})".format(**interval)
 
 
 def _figure(value: float | None) -> str:

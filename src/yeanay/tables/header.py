@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from yeanay.errors import InputError, quote
-from yeanay.tables.rows import Row, Rows, as_text, fold, is_empty, listed
+from yeanay.tables.rows import Key, Row, Rows, as_text, fold, is_empty, listed
 
 SAMPLE_ROWS = 50
 
@@ -42,13 +42,18 @@ class Grid:
     header: Row
     body: list[Row]
 
+    @property
+    def names(self) -> dict[Key, str]:
+        """The header's cells that are not empty."""
+        return {key: as_text(value) for key, value in self.header.cells.items() if not is_empty(value)}
+
     def below(self, rows: Rows) -> Iterator[Row]:
         """The rows under the header that are not empty."""
         return (row for row in rows() if row.number > self.header.number and row.width)
 
     def check_names(self) -> None:
         """Refuse a header that reads like a row: its cells are sentences, or are like others in their columns."""
-        names = {key: as_text(value) for key, value in self.header.cells.items() if not is_empty(value)}
+        names = self.names
         rows = [row for row in self.body if row.cells != self.header.cells]  # joined files repeat their header
         prose = {key for key, name in names.items() if len(name.split()) > 3}
         alike = {key for key in names if _shape(names[key]) in {_shape(as_text(row.cells.get(key))) for row in rows}}

@@ -54,8 +54,7 @@ def open_table(path: Path, text: Sequence[str] = (), labels: Sequence[str] = (),
         if wanted == Wanted():
             grid.check_names()
         left_out = [f"what is above the header in row {grid.header.number}"] if grid.titles else []
-        names = {key: as_text(value) for key, value in grid.header.cells.items() if not is_empty(value)}
-        return _survey(path, names, rows, *left_out, *(f"sheet {quote(title)}" for title in sheets))
+        return _survey(path, grid.names, rows, *left_out, *(f"sheet {quote(title)}" for title in sheets))
     except UnicodeDecodeError as error:
         near = quote(error.object[max(0, error.start - 20) : error.end + 20].decode(errors="replace"))
         raise InputError(f"{path} is not UTF-8 near {near}: save it as UTF-8 (in Excel, 'CSV UTF-8')") from error

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from yeanay.backends.encoder.checkpoint import BUILT_IN, Checkpoint
+from yeanay.backends.encoder.checkpoint import BUILT_IN, Checkpoint, is_built_in
 from yeanay.backends.encoder.text import render
 from yeanay.cases import Case
 from yeanay.errors import InputError
@@ -99,7 +99,7 @@ def train(config: Config, folder: Path) -> Path:
 
 
 def _checkpoint(name: str, folder: Path) -> Checkpoint:
-    return Checkpoint(BUILT_IN / name if name in {path.name for path in BUILT_IN.iterdir()} else place(folder, name))
+    return Checkpoint(BUILT_IN / name if is_built_in(name) else place(folder, name))
 
 
 def _check_script(network: Network, cases: Sequence[Case], name: str) -> None:

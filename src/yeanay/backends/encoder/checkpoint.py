@@ -31,9 +31,14 @@ _OTHER_FOLDERS = {
 }
 
 
+def is_built_in(name: str) -> bool:
+    """Whether the package holds a checkpoint of that name."""
+    return name in {path.name for path in BUILT_IN.iterdir()}
+
+
 def argument_for(folder: Path) -> str:
     """A folder as `--model` needs it, where its bare name would mean a built-in model."""
-    return f"./{folder}" if str(folder) in {"auto", *(path.name for path in BUILT_IN.iterdir())} else str(folder)
+    return f"./{folder}" if str(folder) == "auto" or is_built_in(str(folder)) else str(folder)
 
 
 @dataclass(frozen=True)
