@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -57,7 +58,7 @@ class Text:
 
     def state(self, tokens: int) -> str:
         text = self.words(tokens)
-        return text[: self._tokenizer.encode(text, add_special_tokens=False).offsets[tokens - 1][1]]
+        return text[: bisect_left(range(len(text)), tokens, key=lambda end: len(self._tokenizer.tokens(text[:end])))]
 
     def questions(self, count: int, options: int) -> dict[str, Any]:
         def question() -> dict[str, Any]:

@@ -13,6 +13,9 @@ import yeanay
 from yeanay.backends.base import Job
 from yeanay.backends.encoder import backend, blocks, passes, past
 from yeanay.backends.encoder.checkpoint import BUILT_IN, Checkpoint
+from yeanay.backends.encoder.text import render
+from yeanay.backends.encoder.tokenizer import open_tokenizer
+from yeanay.cases import read_cases
 from yeanay.questions import parse_questions
 
 WORDS = "refund late parcel angry thanks invoice 42 error password please never cancel the my is not why".split()  # noqa: SIM905
@@ -109,6 +112,24 @@ def test_tiled_attention_equals_dense(name, monkeypatch):
     model._cache.clear()
     dense = raw(model, ["a late parcel"], asked)[0]["q"]
     np.testing.assert_allclose(np.frombuffer(tiled, np.float32), np.frombuffer(dense, np.float32), atol=1e-3)
+
+
+def test_the_compact_tokenizer_agrees_with_the_backbones_own():
+    checkpoint = Checkpoint(BUILT_IN / "multilingual")
+    forms = checkpoint.tokenizer(), checkpoint.backbone_file("tokenizer.json").read_bytes()
+    compact, original = (open_tokenizer(form, []) for form in forms)
+    assert type(compact) is not type(original)
+    cases = read_cases(Path(__file__).parents[1] / "training" / "cases" / "multi_dev.jsonl.xz")
+    for text in [*(render(case.state) for case in cases), "", " ", "ﬁne ＡＢＣ  e\u0301 👍🏽", "a 𓀀𓀁 b"]:
+        assert (compact.tokens(text), compact.unknown(text)) == (original.tokens(text), original.unknown(text))
+
+
+@pytest.mark.parametrize("name", ["default", "fast", "multilingual"])
+def test_a_marker_in_the_users_text_stays_text(name):
+    checkpoint = Checkpoint(BUILT_IN / name)
+    config = checkpoint.config
+    tokens = open_tokenizer(checkpoint.tokenizer(), config.extra_tokens).tokens("was <s>$9</s> now $5 [SEP] [CLS]")
+    assert not {*config.start, *config.end} & set(tokens)
 
 
 def test_a_long_state_is_read_to_its_end(fast):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import torch
@@ -55,7 +55,7 @@ class Network(nn.Module):
     ) -> None:
         super().__init__()
         self.config, self.dropout, self.device = checkpoint.config, dropout, torch.device(device)
-        self.vocabulary = Vocabulary(checkpoint.backbone_file("tokenizer.json"), self.config)
+        self.vocabulary = Vocabulary(checkpoint.tokenizer(), self.config)
         self.affine: nn.Module | None = None
         self.tokens_read = 0
         self._t5, self._frozen = self.config.family == "t5", frozen
@@ -99,7 +99,7 @@ class Network(nn.Module):
     def check(self, case: Case) -> None:
         """Refuse a case that inference would find too long, or that would exhaust the memory here."""
         if characters(case) > _SURELY_SMALL:
-            state = len(self.vocabulary.tokens([render(case.state)])[0])
+            state = len(self.vocabulary.tokenizer.tokens(render(case.state)))
             limits.check_length("tokens in the state", state, limits.STATE_TOKENS, ("state",))
             sizes = [len(self._lay_out_question(render_question(question)).token) for question in case.questions]
             limits.check_length("tokens in all questions", sum(sizes), limits.ALL_QUESTION_TOKENS, ("questions",))
@@ -162,8 +162,8 @@ class Network(nn.Module):
     def _embed(self, rows: QuestionLayout, w: Tensors) -> Tensor:
         token, role, position = (torch.from_numpy(a).to(self.device) for a in (rows.token, rows.role, rows.position))
         x = w["embedding"][token]
-        if extra := self.config.extra_tokens:
-            index = token - cast(int, self.vocabulary.tokenizer.token_to_id(extra[0]))
+        if self.vocabulary.first_extra_token is not None:
+            index = token - self.vocabulary.first_extra_token
             x = torch.where(index[:, None] >= 0, functional.embedding(index.clamp_min(0), w["extra_embedding"]), x)
         x = x + functional.embedding(role, w["role"])
         if not self._t5:

@@ -14,6 +14,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
+from yeanay.backends.encoder.tokenizer import compact_form
 from yeanay.errors import ModelError
 from yeanay.files import replacing, sha256
 from yeanay.probability import Floats
@@ -119,6 +120,10 @@ class Checkpoint:
         raise ModelError(
             f"{name} of {backbone['repo']} does not have the recorded SHA-256: check HF_ENDPOINT and proxies"
         )
+
+    def tokenizer(self) -> bytes:
+        """The backbone's tokenizer, as `Vocabulary` takes it."""
+        return compact_form(self.backbone_file("tokenizer.json"), self.config.extra_tokens)
 
     def delta(self) -> Weights:
         """The trained tensors, in float32."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -35,11 +34,9 @@ _SAMPLES = {
 def compile_into(folder: Path, checkpoint: Checkpoint, precision: str, threads: int) -> dict[str, bool]:
     """Write the graph, the tables and the tokenizer; return the facts that the manifest keeps."""
     config = checkpoint.config
-    shutil.copyfile(checkpoint.backbone_file("tokenizer.json"), folder / "tokenizer.json")
-    vocabulary = Vocabulary(folder / "tokenizer.json", config)
-    weights = checkpoint.merged(
-        vocabulary.tokenizer.token_to_id(config.extra_tokens[0]) if config.extra_tokens else None
-    )
+    (folder / "tokenizer").write_bytes(form := checkpoint.tokenizer())
+    vocabulary = Vocabulary(form, config)
+    weights = checkpoint.merged(vocabulary.first_extra_token)
     for name in weights.keys() & TABLES:
         np.save(folder / f"{name}.npy", weights[name])
     if config.family == "bert":

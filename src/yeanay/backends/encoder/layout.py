@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from yeanay.backends.encoder.checkpoint import Config
 from yeanay.backends.encoder.text import QuestionText
+from yeanay.backends.encoder.tokenizer import open_tokenizer
 from yeanay.language import foreign_letters
 
 Ints = NDArray[np.int64]
@@ -45,38 +43,24 @@ def t5_bucket(offset: Ints) -> Ints:
 class Vocabulary:
     """Text to tokens and layouts. Nothing is cut."""
 
-    def __init__(self, tokenizer_file: Path, config: Config) -> None:
-        self.tokenizer = Tokenizer.from_file(str(tokenizer_file))
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
-        self.tokenizer.add_tokens(list(config.extra_tokens))
-        self.tokenizer.encode_special_tokens = True  # a literal "</s>" in the user's text stays text
-        self._unknown = {self.tokenizer.token_to_id(name) for name in ("<unk>", "[UNK]")}
+    def __init__(self, form: bytes, config: Config) -> None:
+        self.tokenizer = open_tokenizer(form, config.extra_tokens)
         self._start, self._end = list(config.start), list(config.end)
+        self.first_extra_token = self.tokenizer.tokens(config.extra_tokens[0])[0] if config.extra_tokens else None
 
     def is_latin_only(self) -> bool:
         """With only single letters of other scripts, it spells such text out but does not read it."""
-        pieces = self.tokenizer.get_vocab()
+        pieces = self.tokenizer.pieces()
         return sum(foreign_letters(piece) > 1 for piece in pieces) < len(pieces) / 100
-
-    def tokens(self, texts: Sequence[str]) -> list[list[int]]:
-        """Each text's tokens, with no markers."""
-        # One by one: the batch call starts a thread pool that would ignore the caller's thread count.
-        return [self.tokenizer.encode(text, add_special_tokens=False).ids for text in texts]
-
-    def unknown(self, text: str) -> str:
-        """The parts of a text that have no token."""
-        encoded = self.tokenizer.encode(text, add_special_tokens=False)
-        spans = [span for token, span in zip(encoded.ids, encoded.offsets, strict=True) if token in self._unknown]
-        return "".join(text[start:end] for start, end in spans)
 
     def state(self, text: str) -> Ints:
         """A rendered state's tokens. A window is each run of `Config.window` of them, and reads only itself."""
-        return np.array(self._start + self.tokens([text])[0] + self._end, np.int64)
+        return np.array(self._start + self.tokenizer.tokens(text) + self._end, np.int64)
 
     def question(self, text: QuestionText) -> QuestionLayout:
         """Lay out a rendered question."""
-        line, *options = self.tokens([text.line, *text.options])
+        # One by one: a batch call starts a thread pool that would ignore the caller's thread count.
+        line, *options = map(self.tokenizer.tokens, [text.line, *text.options])
         parts = [self._start + line, *(option + self._end for option in options)]
         lengths = np.array([len(part) for part in parts])
         ends = lengths.cumsum()

@@ -21,7 +21,7 @@ from yeanay.backends.encoder.session import open_session, products_saturate
 from yeanay.errors import ModelError
 from yeanay.files import flush, sha256
 
-GRAPH_VERSION = 5  # raise it whenever the compiled files change; old ones are then compiled anew
+GRAPH_VERSION = 6  # raise it whenever the compiled files change; old ones are then compiled anew
 _MANIFEST = "manifest.json"
 
 
@@ -116,7 +116,7 @@ def _open(folder: Path, checkpoint: Checkpoint, threads: int, device: str) -> Lo
             manifest = json.loads((folder / _MANIFEST).read_bytes())
             # Mapped, so that only the embeddings of tokens really seen take memory.
             tables = {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("*.npy")}
-            vocabulary = Vocabulary(folder / "tokenizer.json", checkpoint.config)
+            vocabulary = Vocabulary((folder / "tokenizer").read_bytes(), checkpoint.config)
             unsigned = products_saturate(str(folder / "probe.onnx"))
             session = open_session(str(folder / "graph.onnx"), threads, device, unsigned)
             runtime = Runtime(session, tables, checkpoint.config)
