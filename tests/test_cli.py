@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from yeanay.backends.encoder import store
+
 FAST = ("--model", "fast", "--threads", "1")
 TICKET = "I was charged twice, please refund the payment."
 
@@ -72,6 +74,20 @@ def test_people_are_told_of_conflicts_and_see_levels_by_their_text(run_here, tmp
     assert "No examples yet for ['livid']" in printed.out
     run_here("eval", *arguments, "--report", "r.html")
     assert "<td>calm</td>" in (tmp_path / "r.html").read_text()
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(run_here, tmp_path, monkeypatch):
+    monkeypatch.setenv("YEANAY_CACHE", str(store.cache_folder()))
+    monkeypatch.setenv("HOME", str(home := tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    home.mkdir()
+    (home / "q.yaml").write_text("team: {type: choice, instructions: Team, criteria: [sales, billing]}")
+    (home / "in.csv").write_text("text,team\nA quote please,sales\nCharged twice,billing\n")
+    arguments = ("~/in.csv", "--questions=~/q.yaml", "--profile=~/p", "--model=fast")
+    for command in (["learn"], ["learn"], ["eval"], ["run", "--out=~/out.csv"]):
+        run_here(*command, *arguments)
+    assert (home / "out.csv").exists()
+    assert list(tmp_path.iterdir()) == [home]
 
 
 def test_cases_replaces_no_file_of_another_kind(run_cli, tmp_path):

@@ -13,7 +13,7 @@ from fastapi.testclient import TestClient
 from serving import serving
 
 from yeanay.cases import write_cases
-from yeanay.question_files import read_questions
+from yeanay.documents import read_questions
 from yeanay.tables.labelled import table_cases
 
 ROOT = Path(__file__).parents[1]

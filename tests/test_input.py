@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 import yeanay
 from yeanay import limits
 from yeanay.cases import parse_case, read_cases, write_cases
-from yeanay.question_files import read_questions
+from yeanay.documents import read_questions
 
 NOUL = {"type": "noul", "instructions": "Is it urgent?"}
 scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=12)

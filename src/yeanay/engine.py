@@ -18,7 +18,7 @@ from yeanay.answers import Answer, MinConfidence, Reply, build_answer, build_usa
 from yeanay.backends.base import Job, Pause, Reading, Specialist, check_states, each_or_error, naming_the_state
 from yeanay.content import as_content, check_list, check_state
 from yeanay.errors import InputError, quote
-from yeanay.files import existing_folder
+from yeanay.files import existing_folder, from_home
 from yeanay.models import Models
 from yeanay.probability import softmax
 from yeanay.questions import Question, parse_question, parse_questions
@@ -41,7 +41,7 @@ def load(
 ) -> Engine:
     """Load `auto`, `default`, `fast`, `multilingual`, a folder, `laya:NAME_OR_FOLDER` or `decoder:NAME_OR_FOLDER`."""
     models = Models(model, as_content(threads), precision, device)
-    return Engine(models, None if profile is None else Path(profile).expanduser())
+    return Engine(models, None if profile is None else from_home(profile))
 
 
 class Engine:
@@ -110,7 +110,7 @@ class Engine:
 
     def save(self, folder: Folder) -> None:
         """Write the profile, atomically. What other processes have saved to the folder is kept, and taken on."""
-        self.memory.save(Path(folder).expanduser())
+        self.memory.save(from_home(folder))
 
     def add_specialist(self, name: str, folder: Folder) -> None:
         """Add or replace a named specialist. Calls under way finish with the version that they began with."""

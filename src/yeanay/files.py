@@ -43,10 +43,15 @@ def flush(path: Path) -> None:
         os.close(descriptor)
 
 
+def from_home(name: str | os.PathLike[str]) -> Path:
+    """A path in which ~ is the home folder. Unlike pathlib's, this never raises on a name such as ~$tickets.xlsx."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
 def existing_folder(name: object) -> Path | None:
-    """The folder that a caller names, if there is one. Unlike pathlib's, these checks never raise on an odd name."""
-    path = os.path.expanduser(name) if isinstance(name, (str, os.PathLike)) else ""  # noqa: PTH111
-    return Path(path) if os.path.isdir(path) else None  # noqa: PTH112
+    """The folder that a caller names, if there is one. Unlike pathlib's, this check never raises on an odd name."""
+    path = from_home(name) if name and isinstance(name, (str, os.PathLike)) else None
+    return path if path and os.path.isdir(path) else None  # noqa: PTH112
 
 
 def sha256(path: Path) -> str:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
+
+from yeanay.questions import Question
 
 try:
     import pycld2
@@ -65,6 +67,18 @@ def is_english(content: Any) -> bool:
         return True
     guess = is_sentence and (len(words) > 4 or not prose.isascii())
     return _language(prose, guess) not in _KNOWN
+
+
+def asks_in_english(question: Question) -> bool:
+    """Judge a question. Labels are often names or codes, so only their script counts."""
+    texts = tuple(strings_in([question.instructions, question.descriptions]))
+    small = sum(map(len, texts + question.keys)) < 4_096  # huge questions stay out of a cache that is bounded by count
+    return (_judge if small else _judge.__wrapped__)(texts, question.keys)
+
+
+@lru_cache(1_024)
+def _judge(texts: tuple[str, ...], labels: tuple[str, ...]) -> bool:
+    return is_english(texts) and not any(map(needs_other_script, texts + labels))
 
 
 def _language(prose: str, guess: bool) -> str:

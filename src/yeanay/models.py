@@ -13,8 +13,8 @@ from yeanay.backends.base import Backend, Job, Specialist
 from yeanay.backends.encoder.backend import Encoder
 from yeanay.backends.encoder.checkpoint import BUILT_IN, CONFIG_FILE, Checkpoint
 from yeanay.errors import InputError, needs_extra, quote
-from yeanay.files import existing_folder
-from yeanay.language import is_english, needs_other_script, strings_in
+from yeanay.files import existing_folder, from_home
+from yeanay.language import asks_in_english, is_english
 from yeanay.questions import Question
 
 DESCRIPTIONS = {
@@ -73,7 +73,7 @@ def located(model: str) -> str:
     if model == "auto" or model in DESCRIPTIONS:
         return model
     if isinstance(source := next(iter(sources(model).values())), Checkpoint):
-        return str(Path(model).expanduser().resolve())
+        return str(from_home(model).resolve())
     kind, _, name = source.partition(":")
     return f"{kind}:{folder.resolve()}" if (folder := existing_folder(name)) else model
 
@@ -162,8 +162,7 @@ class Models:
             if id(job.questions) not in splits:
                 split: dict[str, list[Question]] = {}
                 for question in job.questions:
-                    texts = tuple(strings_in([question.instructions, question.descriptions]))
-                    split.setdefault(english if _in_english(texts, question.keys) else other, []).append(question)
+                    split.setdefault(english if asks_in_english(question) else other, []).append(question)
                 splits[id(job.questions)] = dict(split) or {english: ()}
         return [splits[id(job.questions)] if is_english(job.state) else {other: job.questions} for job in jobs]
 
@@ -171,15 +170,3 @@ class Models:
 @lru_cache(4)
 def _loaded_once(*arguments: Any) -> Models:
     return Models(*arguments)
-
-
-def _in_english(texts: tuple[str, ...], labels: tuple[str, ...]) -> bool:
-    # Huge questions stay out of the cache, which is bounded by count.
-    small = sum(map(len, texts)) + sum(map(len, labels)) < 4_096
-    return (_judge if small else _judge.__wrapped__)(texts, labels)
-
-
-@lru_cache(1_024)
-def _judge(texts: tuple[str, ...], labels: tuple[str, ...]) -> bool:
-    """Labels are often names or codes, so only their script counts."""
-    return is_english(texts) and not any(map(needs_other_script, texts + labels))

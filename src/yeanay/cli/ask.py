@@ -49,7 +49,7 @@ def _questions(ask: str | None, choice: str | None, score: str | None, file: Pat
     if preset is not None:
         return yeanay.preset(preset)
     if file is not None:
-        from yeanay.question_files import read_questions
+        from yeanay.documents import read_questions
 
         return read_questions(file)
     if listed is None:

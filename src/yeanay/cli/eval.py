@@ -32,11 +32,11 @@ def command(
 ) -> None:
     """Measure accuracy and calibration on labelled data."""
     from yeanay.cases import suite_name
+    from yeanay.documents import read_questions
     from yeanay.evaluate.metrics import compare
     from yeanay.evaluate.outcomes import score_cases
     from yeanay.evaluate.remote import Remote
     from yeanay.evaluate.report import write_report
-    from yeanay.question_files import read_questions
     from yeanay.tables.labelled import all_labelled
 
     if report and report.suffix.lower() not in (".html", ".htm"):

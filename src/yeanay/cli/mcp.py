@@ -21,5 +21,5 @@ def command(
     sources(model)  # a wrong option is refused now, although the model loads later
     check_precision(precision)
     if profile:
-        profile.expanduser().mkdir(parents=True, exist_ok=True)  # a client starts us with no shell to expand the ~
+        profile.mkdir(parents=True, exist_ok=True)
     serve(lambda: yeanay.load(model, profile=profile, threads=threads, precision=precision), profile)

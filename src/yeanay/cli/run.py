@@ -13,6 +13,7 @@ import typer
 import yeanay
 from yeanay.cli import display, options
 from yeanay.errors import InputError
+from yeanay.files import from_home
 
 
 def command(
@@ -35,8 +36,8 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Answer questions for every row of a file. If it is interrupted, the same command resumes it."""
+    from yeanay.documents import read_questions
     from yeanay.models import located
-    from yeanay.question_files import read_questions
     from yeanay.tables.answering import Settings
     from yeanay.tables.run import run_file
 
@@ -44,7 +45,7 @@ def command(
         raise InputError("give one of --questions FILE and --preset NAME")
     asked = read_questions(questions) if questions else yeanay.preset(preset or "")
     # Whole paths, since Ray's workers start elsewhere.
-    folders = [str(Path(folder).resolve()) if folder else None for folder in (profile, specialist)]
+    folders = [str(from_home(folder).resolve()) if folder else None for folder in (profile, specialist)]
     settings = Settings(asked, located(model), folders[0], folders[1], precision, min_confidence, threads)
     bar = display.progress()
 

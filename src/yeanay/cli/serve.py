@@ -12,6 +12,7 @@ import typer
 import yeanay
 from yeanay.cli import options
 from yeanay.errors import InputError, quote
+from yeanay.files import from_home
 
 
 def command(
@@ -49,7 +50,7 @@ def command(
     logging.getLogger("yeanay").setLevel(logging.INFO)
 
     if profile:
-        profile.expanduser().mkdir(parents=True, exist_ok=True)
+        profile.mkdir(parents=True, exist_ok=True)
     engine = yeanay.load(model, profile=profile, threads=threads, precision=precision)
     engine.models.get(engine.models.names[0])
     if has_specialists := bool(named or specialists):
@@ -64,5 +65,5 @@ def _named_folders(pairs: list[str]) -> dict[str, Path]:
         name, _, folder = pair.partition("=")
         if not name or not folder or name in named:
             raise InputError(f"--specialist takes NAME=DIR, each name once, not {quote(pair)}")
-        named[name] = Path(folder).expanduser()  # no shell expands the ~ after the =
+        named[name] = from_home(folder)
     return named

@@ -43,8 +43,8 @@ def command(
 ) -> None:
     """Train a small specialist for your task on a frozen model."""
     from yeanay.adapt.specialist import FILE, read_ariadne, write_specialist
+    from yeanay.documents import read_questions
     from yeanay.files import replacing
-    from yeanay.question_files import read_questions
     from yeanay.tables.labelled import all_labelled
 
     if (out / FILE).exists() and not overwrite:

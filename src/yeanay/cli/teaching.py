@@ -27,7 +27,7 @@ def teach(
 ) -> None:
     """Run `step` for each question, save the profile once all have passed, and `describe` the reports or print JSON."""
     from yeanay.adapt.profile import lesson_key, state_key
-    from yeanay.question_files import read_questions
+    from yeanay.documents import read_questions
     from yeanay.tables.labelled import all_labelled
 
     found: dict[Any, tuple[Any, list[Any]]] = {}

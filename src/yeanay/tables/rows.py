@@ -56,6 +56,12 @@ class Table:
             raise InputError(f"{self.path} has {len(found)} columns named {quote(name)}: rename all but one")
         return found[0] if found else None
 
+    def require(self, name: str) -> Key:
+        """Like `find`, for a column that must be there."""
+        if (key := self.find(name)) is None:
+            raise InputError(f"{self.path} has no column {quote(name)}; it has {listed(self.columns.values())}")
+        return key
+
 
 def fold(name: str) -> str:
     """A column's name as it is matched."""

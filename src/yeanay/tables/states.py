@@ -12,7 +12,7 @@ from yeanay.content import check_state
 from yeanay.errors import InputError, quote
 from yeanay.questions import Question
 from yeanay.tables.read import UNREAD_LINE
-from yeanay.tables.rows import Key, Row, Table, as_json, as_text, fold, is_empty, listed, unique_names
+from yeanay.tables.rows import Key, Row, Table, as_json, as_text, fold, is_empty, unique_names
 
 ERROR_COLUMN = "yeanay_error"
 RENAMED = "_predicted"  # added to a question's name where the input has that column already
@@ -27,12 +27,7 @@ def state_columns(table: Table, questions: Sequence[Question], text: Sequence[st
     if not text and {"state", "questions"} <= table.columns.keys():  # a case file
         text = ["state"]
     if text:
-        columns = {}
-        for name in text:
-            if (key := table.find(name)) is None:
-                raise InputError(f"{table.path} has no column {quote(name)}; it has {listed(table.columns.values())}")
-            columns[key] = name
-        return columns
+        return {table.require(name): name for name in text}
     folded = {key: fold(name.replace(RENAMED, "")) for key, name in table.columns.items()}
     stems = [fold(question.name.replace(RENAMED, "")) for question in questions]
     if fold(ERROR_COLUMN) in folded.values():  # an earlier run's output, perhaps for other questions

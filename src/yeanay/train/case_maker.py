@@ -40,11 +40,8 @@ def make_cases(recipe: Recipe, data: Path) -> Iterator[tuple[str, list[Row], Cou
 def _read_rows(task: Task, path: Path) -> list[Row]:
     """The columns that the task uses, under the recipe's spelling of their names."""
     table = open_table(path, task.state, [task.label])
-    keys = {}
-    for column in [*task.state, *task.quoted_columns(), task.label, *task.where, task.group or task.label]:
-        if (key := table.find(column)) is None:
-            raise InputError(f"{path} has no column {quote(column)}; it has {quote([*table.columns.values()])}")
-        keys[column] = key
+    used = [*task.state, *task.quoted_columns(), task.label, *task.where, task.group or task.label]
+    keys = {column: table.require(column) for column in used}
     if table.find(task.label) in map(table.find, task.state + task.quoted_columns()):
         raise InputError(f"the label's column {quote(task.label)} is also shown, which gives the answer away")
     rows = []

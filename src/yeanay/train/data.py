@@ -145,7 +145,7 @@ def gather(settings: DataSettings, folder: Path, seed: int) -> Corpus:
 
 def _hold_out(cases: Sequence[Case], share: float, seed: int) -> tuple[list[Case], list[Case]]:
     """Split named tasks whole, and other cases by state, so that no file is lost to training by chance."""
-    parts = [(case.task, "") if case.record.get("task") else ("", state_key(case)) for case in cases]
+    parts = [(case.task, "") if case.record.get("task") else ("", state_text(case)) for case in cases]
     held = set()
     for named in (True, False):
         if len(own := sorted({part for part in parts if bool(part[0]) == named})) > 1:
@@ -158,7 +158,7 @@ def _hold_out(cases: Sequence[Case], share: float, seed: int) -> tuple[list[Case
     return [c for c, part in pairs if part not in held], [*{id(c): c for c, part in pairs if part in held}.values()]
 
 
-def state_key(case: Case) -> str:
+def state_text(case: Case) -> str:
     """The same for cases that share a state."""
     return json.dumps(case.state, sort_keys=True)
 

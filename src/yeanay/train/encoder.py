@@ -15,7 +15,7 @@ from yeanay.backends.encoder.checkpoint import BUILT_IN, Checkpoint, is_built_in
 from yeanay.backends.encoder.text import render
 from yeanay.cases import Case
 from yeanay.errors import InputError
-from yeanay.language import foreign_letters, is_english, weight_of
+from yeanay.language import asks_in_english, foreign_letters, is_english, weight_of
 from yeanay.probability import softmax, temperature_for
 from yeanay.train import deltas
 from yeanay.train.data import DataSettings
@@ -129,4 +129,4 @@ def taught(cases: Sequence[Case], teacher: Network, share: float) -> list[Case]:
 
 
 def _in_english(case: Case) -> bool:
-    return is_english(case.state) and is_english([[q.instructions, q.descriptions] for q in case.questions])
+    return is_english(case.state) and all(map(asks_in_english, case.questions))

@@ -2,37 +2,28 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from yeanay.documents import read_document
 from yeanay.errors import InputError, quote
-from yeanay.question_files import TextLoader
+from yeanay.files import from_home
 
 _Beta = Annotated[float, Field(ge=0, lt=1)]
 
 
-class _AllTextLoader(TextLoader):
-    yaml_implicit_resolvers = {}  # noqa: RUF012
-
-
 def read_fields(path: Path, nulls: bool = True) -> dict[str, Any]:
     """A YAML file's keys. Values stay as typed, such as no and 1.10, until a field asks for another type."""
-    try:
-        fields = yaml.load(path.read_bytes(), TextLoader if nulls else _AllTextLoader)
-    except (OSError, ValueError, yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"cannot read {path}: {error}") from error
-    if not isinstance(fields, dict):
+    if not isinstance(fields := read_document(path, nulls), dict):
         raise InputError(f"{path} must hold settings as key: value, not {quote(fields)}")
     return fields
 
 
 def place(folder: Path, name: str) -> Path:
     """Where a path points that a file in `folder` gives."""
-    return folder / os.path.expanduser(name)  # noqa: PTH111 (never raises on an odd name)
+    return folder / from_home(name)
 
 
 class Strict(BaseModel):

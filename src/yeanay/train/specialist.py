@@ -21,7 +21,7 @@ from yeanay.cases import Case
 from yeanay.errors import InputError, TooLongError, YeanayError, quote
 from yeanay.models import Models
 from yeanay.probability import Temperatures, temperature_for
-from yeanay.train.data import check_labels, state_key
+from yeanay.train.data import check_labels, state_text
 from yeanay.train.loop import Progress, check_cases, fit
 from yeanay.train.loss import pad_logits
 from yeanay.train.network import Network, best_precision
@@ -69,11 +69,11 @@ class Trial:
 def split(cases: Sequence[Case], validation: Sequence[Case] = ()) -> tuple[list[Case], list[Case]]:
     """Training and validation cases; the latter are a part of `cases` unless given. No state is on both sides."""
     if validation:
-        held = set(map(state_key, validation))
-        if not (training := [case for case in cases if state_key(case) not in held]):
+        held = set(map(state_text, validation))
+        if not (training := [case for case in cases if state_text(case) not in held]):
             raise InputError("every training state is also in --validation: give other cases there, or leave it out")
         return training, list(validation)
-    states = list(map(state_key, cases))
+    states = list(map(state_text, cases))
     distinct = sorted(set(states))
     if len(distinct) < _FEWEST_STATES:
         raise InputError(f"{len(distinct)} labelled states are too few for a specialist: use `yeanay learn`")

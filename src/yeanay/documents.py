@@ -1,4 +1,4 @@
-"""A request's `questions` object from a JSON or YAML file."""
+"""The JSON and YAML files that users write: questions, configs and recipes."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from yeanay.content import unique_keys
 from yeanay.errors import InputError, quote
 
 
-class TextLoader(yaml.SafeLoader):
+class _TextLoader(yaml.SafeLoader):
     """Keeps labels as typed: plain YAML would turn `no` into false and `010` into 8."""
 
     yaml_implicit_resolvers = {  # noqa: RUF012
@@ -27,19 +27,26 @@ class TextLoader(yaml.SafeLoader):
         return node
 
 
-def read_questions(path: Path) -> dict[str, Any]:
-    """Read the file. A whole request, with the questions inside it, is accepted too."""
+class _AllTextLoader(_TextLoader):
+    yaml_implicit_resolvers = {}  # noqa: RUF012
+
+
+def read_document(path: Path, nulls: bool = True) -> Any:
+    """A JSON or YAML file's content. In YAML every value stays text, and without `nulls` even null does."""
     try:
-        data = path.read_bytes()
         if path.suffix.lower() == ".json":
-            content = json.loads(data, object_pairs_hook=unique_keys)
-        else:
-            content = yaml.load(data, TextLoader)
+            return json.loads(path.read_bytes(), object_pairs_hook=unique_keys)
+        return yaml.load(path.read_bytes(), _TextLoader if nulls else _AllTextLoader)
     except (OSError, ValueError, yaml.YAMLError, RecursionError) as error:
         cause = str(error)
         if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
             cause = f"line {error.problem_mark.line + 1}: {error.problem}; text that holds ':' or '?' may need quotes"
-        raise InputError(f"cannot read the questions in {path}: {cause}") from error
+        raise InputError(f"cannot read {path}: {cause}") from error
+
+
+def read_questions(path: Path) -> dict[str, Any]:
+    """Read a request's `questions` object. A whole request, with the questions inside it, is accepted too."""
+    content = read_document(path)
     if not isinstance(content, dict) or not content:
         raise InputError(f"{path} must hold an object of name → question, not {quote(content)}")
     inner = content.get("questions")
