@@ -153,10 +153,9 @@ def test_bad_examples_change_nothing(engine, examples, cause):
 
 def test_the_gate_is_set_and_is_redone_after_more_learning(engine):
     engine.learn("team", TEAM, TAUGHT)
-    report = engine.calibrate("team", TEAM, MANY + TAUGHT[:5], target_accuracy=0.9)
+    report = engine.calibrate("team", TEAM, MANY, target_accuracy=0.9)
     assert (report["examples"], report["target_accuracy"]) == (len(MANY), 0.9)
     assert report["share_kept"] > 0.5
-    assert "Left out 5" in report["message"]
     assert all(a["abstained"] == (a["answer_confidence"] < report["threshold"]) for a in answers(engine))
     swapped = {"alpha": "beta", "beta": "gamma", "gamma": "alpha"}
     redone = engine.learn("team", TEAM, [(state, swapped[team]) for state, team in TAUGHT])["calibration"]
@@ -167,8 +166,37 @@ def test_the_gate_is_set_and_is_redone_after_more_learning(engine):
 def test_learning_the_calibration_rows_ends_the_guarantee(engine):
     engine.learn("team", TEAM, TAUGHT)
     engine.calibrate("team", TEAM, MANY, target_accuracy=0.9)
-    assert "calibrate anew" in engine.learn("team", TEAM, MANY[::2])["calibration"]["message"]
+    redone = engine.learn("team", TEAM, MANY[::2])["calibration"]
+    assert "fresh sample" in redone["message"]
     assert all(answer["abstained"] for answer in answers(engine))
+    assert engine.calibrate("team", TEAM, MANY, target_accuracy=0.9) == redone
+
+
+def test_teaching_a_samples_mistakes_does_not_sharpen_the_temperature(engine):
+    engine.learn("team", TEAM, TAUGHT)
+    assert engine.calibrate("team", TEAM, MANY)["temperature"] < 1
+    report = engine.calibrate("team", TEAM, MANY + TAUGHT[:5])
+    assert (report["examples"], report["temperature"]) == (len(MANY), 1)
+    assert "Left out 5" in report["message"]
+
+
+def test_repeats_count_against_the_gate_but_never_for_it(engine, tmp_path):
+    engine.learn("team", TEAM, TAUGHT)
+    assert engine.calibrate("team", TEAM, MANY, target_accuracy=0.9)["threshold"] < gate.NEVER
+    surest, team = max(zip(answers(engine, MANY), MANY, strict=True), key=lambda pair: pair[0]["answer_confidence"])[1]
+    common_mistake = [(surest, "beta" if team == "alpha" else "alpha")] * 40
+    report = engine.calibrate("team", TEAM, MANY + common_mistake, target_accuracy=0.9)
+    assert (report["examples"], report["threshold"]) == (len(MANY) + 40, gate.NEVER)
+    assert report["accuracy"] < 0.8
+    engine.save(tmp_path)
+    assert all(answer["abstained"] for answer in answers(yeanay.load("fast", profile=tmp_path, threads=1)))
+    with pytest.raises(yeanay.InputError, match="there are 36"):
+        engine.calibrate("team", TEAM, UNSEEN * 10, target_accuracy=0.95)
+
+
+def test_no_temperature_is_fitted_on_a_handful_of_rows(engine):
+    report = engine.calibrate("team", TEAM, MANY[:62], target_accuracy=0.95)
+    assert (report["temperature"], "Too few rows" in report["message"]) == (1, True)
 
 
 def test_too_few_examples_says_how_many(engine):

@@ -1,4 +1,5 @@
 import json
+import pickle
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -55,6 +56,28 @@ def test_a_stored_specialist_opens_and_is_written_back_the_same(tmp_path):
     assert stored.temperatures == {"choice": 1.5, "score:3-5": 0.75}
     write_specialist(tmp_path, stored)
     assert (tmp_path / FILE).read_bytes() == (STORED / FILE).read_bytes()
+
+
+def test_each_specialist_has_its_own_fit_for_as_long_as_it_lives(tmp_path):
+    engine, pairs = yeanay.load("fast", threads=1), [(r["state"], r["labels"]["shelf"]) for r in RECORDS[::12]]
+    engine.learn("shelf", QUESTIONS["shelf"], pairs)
+    weights, replies = random_specialist(engine, 0), []
+    for temperature in (0.3, 1.0, 3.0):
+        engine.specialists["mine"] = replace(weights, temperatures={"choice": temperature})
+        replies.append(json.dumps(engine.predict("a zebra", QUESTIONS, specialist="mine")))
+        assert len(engine.memory._encodings) == 2
+    assert len(set(replies)) == 3
+    engine.save(tmp_path)
+    assert len(list(tmp_path.glob("encodings/*"))) == 1
+
+
+def test_an_engine_with_a_specialist_can_be_pickled(tmp_path):
+    engine = yeanay.load("fast", threads=1)
+    write_specialist(tmp_path, random_specialist(engine, 0))
+    engine.add_specialist("mine", tmp_path)
+    engine.learn("shelf", QUESTIONS["shelf"], [("a dog", "K1"), ("a bus", "K2")])
+    reply = engine.predict("a zebra", QUESTIONS, specialist="mine")
+    assert pickle.loads(pickle.dumps(engine)).predict("a zebra", QUESTIONS, specialist="mine") == reply
 
 
 def test_an_unchanged_file_is_read_once_and_a_replaced_one_again(tmp_path):

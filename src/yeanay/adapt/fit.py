@@ -11,7 +11,7 @@ import numpy as np
 from yeanay.adapt import gate
 from yeanay.adapt.encodings import Encodings
 from yeanay.adapt.head import Head, rounds_of
-from yeanay.adapt.profile import Examples, Lesson
+from yeanay.adapt.profile import Example, Lesson, Sample, distinct
 from yeanay.adapt.reader import Reader, has_many_options
 from yeanay.answers import DECIMALS
 from yeanay.errors import InputError
@@ -36,19 +36,20 @@ class Calibration(TypedDict):
 class Fit:
     """Turns a model's logits into the user's probabilities. `calibration` holds the rows that this model answers."""
 
-    def __init__(self, lesson: Lesson, reader: Reader, encodings: Encodings, calibration: Examples) -> None:
+    def __init__(self, lesson: Lesson, reader: Reader, encodings: Encodings, calibration: Sample) -> None:
         self._examples, self._base_temperature = lesson.examples, reader.temperature(lesson.question)
         self.refused = encodings.add(reader, lesson.examples, with_logits=False)
         self.head = self._fit_head(lesson, reader, encodings)
         self.temperature = 1.0
         self.threshold: float | None = None if lesson.target_accuracy is None else gate.NEVER
         self.report: Calibration | None = None
-        unseen = {key: example for key, example in calibration.items() if key not in lesson.examples}
-        self.refused |= encodings.add(reader, unseen, with_logits=True)
-        keys = sorted(unseen.keys() - self.refused.keys())  # hashes: an order that owes nothing to the labels
-        if keys:
-            logits = [self._blend(encodings.logits[key], encodings.vectors[key]) for key in keys]
-            self._calibrate(lesson, logits, [unseen[key].label for key in keys], len(calibration) - len(unseen))
+        learned = {row.key for row in calibration} & lesson.examples.keys()
+        unseen = [row for row in calibration if row.key not in learned]
+        self.refused |= encodings.add(reader, distinct(unseen), with_logits=True)
+        # By hash: an order that owes nothing to the labels.
+        if rows := sorted((row for row in unseen if row.key not in self.refused), key=lambda row: row.key):
+            logits = np.array([self._blend(encodings.logits[row.key], encodings.vectors[row.key]) for row in rows])
+            self._calibrate(logits, rows, len(learned), lesson.target_accuracy)
 
     def probabilities(self, logits: Floats, vectors: Floats | None, state_key: str) -> Floats:
         """The answer for one state, from the model's raw logits."""
@@ -77,16 +78,21 @@ class Fit:
         logits = np.array([encodings.logits[key] for key in checked], float) / self._base_temperature
         return Head(np.array([encodings.vectors[key] for key in keys]), labels, logits, lesson.question.type == "score")
 
-    def _calibrate(self, lesson: Lesson, logits: Sequence[Floats], labels: Sequence[int], since_learned: int) -> None:
-        split, target = 0, lesson.target_accuracy
-        if target is None or len(lesson.question.keys) <= 2:
-            self.temperature = fit_temperature(logits, labels)
+    def _calibrate(self, logits: Floats, rows: Sequence[Example], learned: int, target: float | None) -> None:
+        labels = np.array([row.label for row in rows])
+        _, states = np.unique([row.key for row in rows], return_index=True)  # the first row of each
         # With three options a temperature can reorder confidences, so the gate must leave it rows of its own.
-        elif split := min(len(labels) // 5, 100, max(0, len(labels) - gate.fewest_examples(target))):
-            self.temperature = fit_temperature(logits[:split], labels[:split])
-        shares = softmax(np.array(logits) / self.temperature)
+        split = 0 if target is None or logits.shape[1] <= 2 else _rows_for_temperature(len(states), target)
+        fitted = states[:split] if target and logits.shape[1] > 2 else states
+        if len(fitted):
+            self.temperature = fit_temperature(list(logits[fitted]), labels[fitted].tolist())
+        if learned:  # people teach the rows that were wrong, so the rest flatter the model
+            self.temperature = max(self.temperature, 1.0)
+        shares = softmax(logits / self.temperature)
         right = shares.argmax(1) == labels
-        message = f"Temperature {self.temperature:.2f}; {right.mean():.1%} right on {len(labels):,} examples."
+        message = f"Temperature {self.temperature:.2f}" if len(fitted) else "Too few rows to fit a temperature too"
+        message += f"; {right.mean():.1%} right on {len(labels):,} examples."
+        message += f" Left out {learned:,} rows that were learned." if learned and target is None else ""
         self.report = {
             "examples": len(labels),
             "temperature": round(self.temperature, DECIMALS),
@@ -95,10 +101,12 @@ class Fit:
         }
         if target is None:
             return
-        # People teach the rows that were wrong. Dropping those would flatter the gate, so they count against it.
+        # A repeat may be a copied row or a common message. So it is no evidence if right, but counts if wrong.
+        counted = ~right
+        counted[states[:split]], counted[states[split:]] = False, True
         tops = shares.max(1).round(DECIMALS)
-        confidences = np.concatenate([tops[split:], np.ones(since_learned)])
-        right = np.concatenate([right[split:], np.zeros(since_learned, bool)])
+        confidences = np.concatenate([tops[counted], np.ones(learned)])
+        right = np.concatenate([right[counted], np.zeros(learned, bool)])
         self.threshold = gate.choose_threshold(confidences, right, target)
         kept = float((tops >= self.threshold).mean())
         if (threshold := self.threshold) < gate.NEVER:
@@ -109,10 +117,16 @@ class Fit:
             verdict = f"Too few examples to show {target:.1%}, so every answer abstains; about {needed:,} would."
         else:
             verdict = f"No threshold reaches {target:.1%}, so every answer abstains: learn more, or lower the target."
-        if since_learned:
-            verdict += f" {since_learned:,} calibration rows were learned since, and count as wrong: calibrate anew."
+        if learned:
+            verdict += f" {learned:,} of the rows were learned, and count as wrong: calibrate on a fresh sample."
         self.report |= {"target_accuracy": target, "threshold": self.threshold, "share_kept": round(kept, DECIMALS)}
         self.report["message"] = f"{message} {verdict}"
+
+
+def _rows_for_temperature(rows: int, target: float) -> int:
+    """As many as the gate can spare, unless a temperature from so few would be noise."""
+    spare = min(rows // 5, 100, rows - gate.fewest_examples(target))
+    return spare if spare >= 20 else 0
 
 
 def check_target(target: object, examples: int, name: str) -> None:

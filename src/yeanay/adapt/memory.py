@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 from yeanay import limits
 from yeanay.adapt import encodings as encoding_files
 from yeanay.adapt import profile
 from yeanay.adapt.encodings import Encodings
 from yeanay.adapt.fit import Calibration, Fit, check_target
-from yeanay.adapt.profile import Examples, Lesson, Lessons, lesson_key, parse_examples
+from yeanay.adapt.profile import Examples, Lesson, Lessons, distinct, lesson_key, parse_examples
 from yeanay.adapt.reader import Reader
 from yeanay.backends.base import Job, Specialist
 from yeanay.errors import InputError, quote
@@ -47,11 +47,13 @@ class Memory:
         self._saved: dict[Path | None, Lessons] = {self._folder: self.lessons}
         self._fits: WeakKeyDictionary[Lesson, dict[tuple[str, ...], Fit]] = WeakKeyDictionary()
         self._encodings: dict[tuple[profile.LessonKey, tuple[str, ...]], Encodings] = {}
+        self._specialists: dict[tuple[str, ...], ref[Specialist]] = {}  # those that have fits, by reader's key
         self._lock = threading.RLock()
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
-            return vars(self) | {"_lock": None, "_fits": dict(self._fits), "_encodings": dict(self._encodings)}
+            copies = {"_fits": dict(self._fits), "_encodings": dict(self._encodings)}
+            return vars(self) | copies | {"_lock": None, "_specialists": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.RLock(), _fits=WeakKeyDictionary(state["_fits"]))
@@ -85,7 +87,7 @@ class Memory:
 
     def learn(self, question: Question, pairs: Iterable[Any]) -> Learned:
         """Add examples."""
-        new = parse_examples(question, pairs)
+        new = distinct(parse_examples(question, pairs))
         if not new:
             raise InputError(f"question {quote(question.name)}: there are no examples to learn", ("examples",))
         with self._lock:
@@ -104,19 +106,18 @@ class Memory:
         return report
 
     def calibrate(self, question: Question, pairs: Iterable[Any], target: float | None) -> Calibration:
-        """Replace the question's calibration. Rows that were learned are left out."""
+        """Replace the question's calibration."""
         given = parse_examples(question, pairs)
         with self._lock:
             lesson = self.lessons.get(lesson_key(question)) or Lesson(question)
-            unseen = {key: example for key, example in given.items() if key not in lesson.examples}
+            unseen = distinct(row for row in given if row.key not in lesson.examples)
             if not unseen:
                 raise InputError(f"question {quote(question.name)}: calibration needs examples that were not learned")
             if target is not None:
                 check_target(target, len(unseen), question.name)
-            fits = self._adopt(replace(lesson, calibration=unseen, target_accuracy=target), unseen)
+            fits = self._adopt(replace(lesson, calibration=given, target_accuracy=target), unseen)
         (_, report), *others = ((name, fit.report) for name, fit in fits.items() if fit.report)
-        notes = [f"Left out {len(given) - len(unseen):,} rows that were learned."] if len(unseen) < len(given) else []
-        notes += [f"{name}: {other['message']}" for name, other in others]
+        notes = [f"{name}: {other['message']}" for name, other in others]
         notes += [
             f"{name} has no rows, so its answers abstain." for name in self._models.names if target and name not in fits
         ]
@@ -138,9 +139,9 @@ class Memory:
         with self._lock, FileLock(folder / ".lock"):
             before = self._saved.get(folder, {}) if (folder / profile.FILE).exists() else {}
             merged = profile.merge(before, self.lessons, profile.read_lessons(folder))
-            for (key, _), encodings in self._encodings.items():
-                if key in merged:
-                    encodings.store(folder, {*merged[key].examples, *merged[key].calibration})
+            for (key, reader_key), encodings in self._encodings.items():
+                if key in merged and reader_key not in self._specialists:  # their files would pile up with each swap
+                    encodings.store(folder, {*merged[key].examples, *distinct(merged[key].calibration)})
             profile.write_lessons(folder, merged)
             self._saved[folder] = merged
             self._swap(merged)
@@ -182,7 +183,17 @@ class Memory:
         key = lesson_key(lesson.question), reader.key
         if key not in self._encodings:
             self._encodings[key] = Encodings(lesson.question, reader, self._folder)
-        routes = self._routes(lesson.question, lesson.calibration)
-        own = {k: example for k, example in lesson.calibration.items() if reader.specialist or routes[k] == reader.name}
+        if reader.specialist:
+            self._specialists[reader.key] = ref(reader.specialist)
+            self._drop_replaced_specialists()
+        routes = self._routes(lesson.question, distinct(lesson.calibration))
+        own = tuple(row for row in lesson.calibration if reader.specialist or routes[row.key] == reader.name)
         fit = self._fits.setdefault(lesson, {})[reader.key] = Fit(lesson, reader, self._encodings[key], own)
         return fit
+
+    def _drop_replaced_specialists(self) -> None:
+        for gone in [key for key, specialist in self._specialists.items() if specialist() is None]:
+            del self._specialists[gone]
+            self._encodings = {key: encodings for key, encodings in self._encodings.items() if key[1] != gone}
+            for fits in self._fits.values():
+                fits.pop(gone, None)

@@ -22,11 +22,13 @@ LessonKey = tuple[str, str]
 class Example(NamedTuple):
     """A state and the index of its right option."""
 
+    key: str  # its `state_key`
     state: Any
     label: int
 
 
-Examples = Mapping[str, Example]  # by `state_key`
+Examples = Mapping[str, Example]  # by key
+Sample = tuple[Example, ...]  # rows as they were given, repeats and all
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,7 @@ class Lesson:
 
     question: Question
     examples: Examples = field(default_factory=dict)
-    calibration: Examples = field(default_factory=dict)
+    calibration: Sample = ()
     target_accuracy: float | None = None
 
 
@@ -52,10 +54,15 @@ def state_key(state: Any) -> str:
     return json_sha256(state)[:32]
 
 
-def parse_examples(question: Question, pairs: Iterable[Any]) -> Examples:
-    """Validate (state, label) pairs. Of two labels for one state, the later holds."""
+def distinct(rows: Iterable[Example]) -> Examples:
+    """Each state once. Of two labels for one state, the later holds."""
+    return {row.key: row for row in rows}
+
+
+def parse_examples(question: Question, pairs: Iterable[Any]) -> Sample:
+    """Validate (state, label) pairs."""
     check_list(pairs, "examples", "(state, label) pairs")
-    examples = {}
+    rows, keys = [], set()
     for number, pair in enumerate(pairs):
         try:
             pair = pair if isinstance(pair, (list, tuple)) else as_content(pair)
@@ -64,11 +71,12 @@ def parse_examples(question: Question, pairs: Iterable[Any]) -> Examples:
             state, label = map(as_content, pair)
             check_state(state)
             state = json.loads(json.dumps(state))  # a copy, as it will be read back
-            examples[state_key(state)] = Example(state, question.index_of(label))
+            rows.append(Example(state_key(state), state, question.index_of(label)))
         except InputError as error:
             raise type(error)(f"examples[{number}]: {error}", ("examples", number)) from None
-        limits.check_count(f"question {quote(question.name)}: examples", len(examples), limits.EXAMPLES, ("examples",))
-    return examples
+        keys.add(rows[-1].key)
+        limits.check_count(f"question {quote(question.name)}: examples", len(keys), limits.EXAMPLES, ("examples",))
+    return tuple(rows)
 
 
 def read_lessons(folder: Path) -> Lessons:
@@ -81,7 +89,7 @@ def read_lessons(folder: Path) -> Lessons:
         for entry in stored["lessons"]:
             question = parse_question(entry["name"], entry["question"])
             examples, calibration = (parse_examples(question, entry[part]) for part in ("examples", "calibration"))
-            lessons.append(Lesson(question, examples, calibration, entry["target_accuracy"]))
+            lessons.append(Lesson(question, distinct(examples), calibration, entry["target_accuracy"]))
     except FileNotFoundError:
         return {}
     except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
@@ -92,14 +100,14 @@ def read_lessons(folder: Path) -> Lessons:
 def write_lessons(folder: Path, lessons: Lessons) -> None:
     """Replace the profile in one step."""
 
-    def pairs(lesson: Lesson, examples: Examples) -> list[Any]:
-        return [[state, lesson.question.label_at(label)] for state, label in examples.values()]
+    def pairs(lesson: Lesson, rows: Iterable[Example]) -> list[Any]:
+        return [[row.state, lesson.question.label_at(row.label)] for row in rows]
 
     entries = [
         {
             "name": lesson.question.name,
             "question": lesson.question.to_dict(),
-            "examples": pairs(lesson, lesson.examples),
+            "examples": pairs(lesson, lesson.examples.values()),
             "calibration": pairs(lesson, lesson.calibration),
             "target_accuracy": lesson.target_accuracy,
         }
@@ -127,5 +135,5 @@ def merge(before: Lessons, mine: Lessons, theirs: Lessons) -> Lessons:
     return {key: lesson for key, lesson in merged.items() if lesson.examples or lesson.calibration}
 
 
-def _calibration(lesson: Lesson) -> tuple[Examples, float | None]:
+def _calibration(lesson: Lesson) -> tuple[Sample, float | None]:
     return lesson.calibration, lesson.target_accuracy

@@ -35,7 +35,8 @@ class Reader:
     @property
     def key(self) -> tuple[str, ...]:
         """All that a fit depends on."""
-        parts = self.backend.fingerprint, self.precision, self.specialist and self.specialist.fingerprint
+        specialist = self.specialist and (self.specialist.fingerprint, self.specialist.temperatures)
+        parts = self.backend.fingerprint, self.precision, specialist
         return _VECTOR_RECIPE, *map(str, parts), str(self.partner is not None)
 
     def temperature(self, question: Question) -> float:

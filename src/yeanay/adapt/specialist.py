@@ -6,7 +6,6 @@ import hashlib
 import json
 from functools import lru_cache
 from pathlib import Path
-from types import MappingProxyType
 from typing import Annotated
 
 import numpy as np
@@ -44,7 +43,7 @@ def make_specialist(weight: Floats, bias: Floats, base: str, temperatures: Tempe
     if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
         raise InputError("a specialist's weight and bias must not hold NaN or infinity", _WHERE)
     fingerprint = hashlib.sha256(weight.tobytes() + bias.tobytes()).hexdigest()
-    return Specialist(weight, bias, base, fingerprint, MappingProxyType(dict(temperatures or {})))
+    return Specialist(weight, bias, base, fingerprint, dict(temperatures or {}))
 
 
 def write_specialist(folder: Path, specialist: Specialist) -> None:

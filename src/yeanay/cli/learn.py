@@ -34,5 +34,6 @@ def _summary(question: Any, report: dict[str, Any]) -> str:
     if untaught := [option_name(question, key) for key in report["options_without_examples"]]:
         line += f" No examples yet for {quote(untaught)}."
     if "calibration" in report:
-        line += " " + (report["calibration"] or {"message": "No calibration rows are left: calibrate anew."})["message"]
+        redone = report["calibration"] or {"message": "No calibration rows are left: calibrate on a fresh sample."}
+        line += f" {redone['message']}"
     return line

@@ -39,7 +39,9 @@ def teach(
             row, first = seen.setdefault((lesson_key(question), state_key(case.state)), (case.id, label))
             clashes += [f"{question.name} in rows {row} and {case.id}"] if first != label else []
     if clashes:
-        note = f"A repeated text keeps its last label. Conflicts: {len(clashes):,}; the first is {clashes[0]}"
+        note = (
+            f"Repeated texts with another label: {len(clashes):,}; the first is {clashes[0]}. Learning keeps the last."
+        )
         typer.echo(display.printable(note), err=True)
     engine = yeanay.load(profile=profile if profile.exists() else None, **settings)
     with display.progress() as bar:
