@@ -96,6 +96,18 @@ def test_intervals_match_theory_and_resample_whole_cases():
     assert paired_intervals(ours, ours)["brier"] == {"difference": 0, "low": 0, "high": 0}
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_ece_differs_only_where_calibration_does(seed):
+    rng = np.random.default_rng(seed)
+
+    def model(lowest, overstated=0.0):
+        return [o for p in rng.uniform(lowest, 1, 500) for o in nouls((bool(rng.random() < p - overstated), float(p)))]
+
+    both_true = paired_intervals(model(0.5), model(0.94))["ece"]
+    assert both_true["low"] < 0 < both_true["high"]
+    assert paired_intervals(model(0.5, overstated=0.2), model(0.94))["ece"]["low"] > 0
+
+
 def test_a_case_that_the_model_refuses_does_not_stop_the_rest(fast):
     cases = [parse_case(record(state, "billing")) for state in ("請求書が違います", "My invoice is wrong")]
     refused, answered = score_cases(fast, cases)

@@ -84,8 +84,17 @@ def paired_intervals(ours: Sequence[Outcome], theirs: Sequence[Outcome]) -> dict
     intervals = {}
     for name, (one, other) in _from_sums(np.concatenate(totals, axis=1)).items():
         low, high = np.percentile((one - other)[:-1], [2.5, 97.5])
+        if name == "ece":  # chance alone inflates it, the more for a model whose confidences are spread out
+            low, high = low - _chance_ece(ours), high + _chance_ece(theirs)
         intervals[name] = Interval(difference=float(one[-1] - other[-1]), low=float(low), high=float(high))
     return intervals
+
+
+def _chance_ece(outcomes: Sequence[Outcome]) -> float:
+    """The ECE to expect of so many perfectly calibrated answers, with these confidences."""
+    bins = grouped(outcomes, confidence_bin).values()
+    variances = np.array([sum(o.confidence * (1 - o.confidence) for o in group) for group in bins])
+    return float(np.sqrt(2 / np.pi * variances.clip(0)).sum() / len(outcomes))
 
 
 def _sums_by_case(outcomes: Sequence[Outcome]) -> Floats:
