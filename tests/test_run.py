@@ -143,6 +143,14 @@ def test_a_killed_run_resumes_with_no_row_lost_or_doubled(tmp_path, run_cli):
     assert not progress.exists()
 
 
+@pytest.mark.parametrize("content", ["my notes\n", "42\n", '{"done": 3}\n'])
+def test_a_file_named_like_the_progress_is_kept(tmp_path, content):
+    (notes := tmp_path / "out.csv.progress").write_text(content)
+    with pytest.raises(InputError, match="in the way"):
+        run_file(table(tmp_path, ["text"], [TEXTS[0]]), tmp_path / "out.csv", ONE_QUESTION)
+    assert notes.read_text() == content
+
+
 def test_a_different_run_does_not_resume(tmp_path):
     def teach(label):
         engine = yeanay.load("fast", threads=1)

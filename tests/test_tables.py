@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from yeanay import InputError, LimitError
+from yeanay.questions import parse_questions
 from yeanay.tables.labelled import all_labelled
 from yeanay.tables.read import open_table
 from yeanay.tables.states import state_columns, state_of
@@ -251,6 +252,17 @@ def test_any_text_survives_any_format(tmp_path_factory, ending, cells):
     lines = [json.dumps({"id": "1", "text": f"{cell}."}) for cell in cells]
     source = saved(tmp_path_factory.mktemp("text"), "\n".join(lines), "in.jsonl")
     assert [row[1] for row in values(open_table(copied(source, f"out.{ending}")))] == [f"{cell}." for cell in cells]
+
+
+def test_only_answers_and_case_files_lose_columns_from_the_state(tmp_path):
+    def read(content, name="in.csv"):
+        asked = parse_questions({"credit": {"type": "score", "criteria": ["poor", "good"]}})
+        return list(state_columns(open_table(saved(tmp_path, content, name)), asked, []).values())
+
+    assert read("note,credit_score\nHi,700\n") == ["credit_score", "note"]
+    assert read("note,credit,credit_confidence,credit_score\nHi,good,0.9,0.9\n") == ["note"]
+    assert read('{"state": "CA", "questions": "Why so dear?"}', "in.jsonl") == ["questions", "state"]
+    assert read('{"state": "Hi", "questions": {}, "labels": {}}', "in.jsonl") == ["state"]
 
 
 def test_layout_does_not_change_the_state(tmp_path):

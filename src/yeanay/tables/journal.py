@@ -45,6 +45,9 @@ class Journal:
         header = {"format": _FORMAT} | identity
         lines = self._whole_lines()
         saved, end = next(lines, (None, 0))
+        is_journal = isinstance(saved, dict) and "format" in saved
+        if not (is_journal or overwrite) and self.path.exists() and self.path.stat().st_size:
+            raise InputError(f"{self.path} is in the way, and holds no run's progress: move it, or use --overwrite")
         if saved != header:
             lines.close()
             if saved and not overwrite:

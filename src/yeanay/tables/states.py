@@ -16,7 +16,7 @@ from yeanay.tables.rows import Key, Row, Table, as_json, as_text, fold, is_empty
 
 ERROR_COLUMN = "yeanay_error"
 RENAMED = "_predicted"  # added to a question's name where the input has that column already
-_ANSWER_ENDINGS = ("", "_confidence", "_score", "_abstained")
+_ANSWER_ENDINGS = ("_confidence", "_score", "_abstained")
 
 
 def state_columns(table: Table, questions: Sequence[Question], text: Sequence[str]) -> dict[Key, str]:
@@ -24,7 +24,7 @@ def state_columns(table: Table, questions: Sequence[Question], text: Sequence[st
 
     With no `text`, that is all but labels and earlier answers, sorted and in lower case: layout changes no answer.
     """
-    if not text and {"state", "questions"} <= table.columns.keys():  # a case file
+    if not text and "state" in table.columns and table.kinds.get("questions") == {dict}:  # a case file
         text = ["state"]
     if text:
         return {table.require(name): name for name in text}
@@ -32,7 +32,9 @@ def state_columns(table: Table, questions: Sequence[Question], text: Sequence[st
     stems = [fold(question.name.replace(RENAMED, "")) for question in questions]
     if fold(ERROR_COLUMN) in folded.values():  # an earlier run's output, perhaps for other questions
         stems += [name for name, after in pairwise(folded.values()) if after == f"{name}confidence"]
-    ours = {fold(ERROR_COLUMN), fold(UNREAD_LINE), *(stem + fold(end) for stem in stems for end in _ANSWER_ENDINGS)}
+    answered = {f"{stem}confidence": stem for stem in stems}  # without that column, credit_score is the user's own
+    ours = {fold(ERROR_COLUMN), fold(UNREAD_LINE), *stems}
+    ours |= {answered[name] + fold(end) for name in folded.values() if name in answered for end in _ANSWER_ENDINGS}
     names = {key: name.strip().lower() for key, name in table.columns.items() if folded[key] not in ours}
     if not names:
         raise InputError(f"every column of {table.path} is named after a question: name the one to read with --text")
