@@ -94,6 +94,11 @@ def test_cases_replaces_no_file_of_another_kind(run_cli, tmp_path):
     (tmp_path / "in.csv").write_text("text,team\na,sales\nb,billing\n")
     (tmp_path / "r.yaml").write_text("name: s\ntasks: {t: {table: in.csv, state: [text], label: team, choice: [Team]}}")
     assert "must end in" in run_cli("cases", "r.yaml", "--out", "other.csv", expect=2, cwd=tmp_path).stderr
+    for _ in range(2):  # its own earlier output may go
+        run_cli("cases", "r.yaml", "--out", "made.jsonl", cwd=tmp_path)
+    (tmp_path / "made.jsonl").write_text(precious := '{"state": "mine", "questions": {}, "labels": {}}')
+    assert "not from the recipe" in run_cli("cases", "r.yaml", "--out", "made.jsonl", expect=2, cwd=tmp_path).stderr
+    assert (tmp_path / "made.jsonl").read_text() == precious
 
 
 def test_models_and_bench_give_json(run_cli, fast):

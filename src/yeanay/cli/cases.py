@@ -14,7 +14,7 @@ def command(
     data: Annotated[Path | None, typer.Option(help="The tables' folder.", show_default="the recipe's folder")] = None,
 ) -> None:
     """Turn labelled tables into varied cases, as a recipe describes."""
-    from yeanay.cases import write_cases
+    from yeanay.cases import read_cases, write_cases
     from yeanay.errors import InputError
     from yeanay.train.case_maker import make_cases
     from yeanay.train.recipe import read_recipe
@@ -25,6 +25,10 @@ def command(
         raise InputError(f"--out {out} would overwrite an input")
     if not out.name.lower().endswith((".jsonl", ".jsonl.gz", ".jsonl.xz")):
         raise InputError(f"--out must end in .jsonl, .jsonl.gz or .jsonl.xz, not {out.name}")
+    if out.exists() and not all(case.task.startswith(f"{plan.name}/") for case in read_cases(out)):
+        raise InputError(
+            f"{out} holds cases that are not from the recipe {plan.name}: choose another --out, or delete it"
+        )
     records = []
     for name, cases, fates in make_cases(plan, folder):
         records += cases

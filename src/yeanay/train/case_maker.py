@@ -68,6 +68,7 @@ class _Maker:
         for row in self.rows:
             groups[self._group(row)].add(task.label_of(row))
         self.groups = {group: sorted(labels) for group, labels in groups.items()}
+        self.with_catch_all = {self._group(row) for row in self.rows if task.label_of(row).casefold() in _NONE_OPTIONS}
         known = set().union(*groups.values())
         if len(known) < 2:
             raise InputError(
@@ -164,8 +165,7 @@ class _Maker:
         right = task.label_of(row)
         most = task.options - 1
         labels = [right, *self._distractors(row, most if self._happens(0.5) else chance.randint(min(2, most), most))]
-        has_catch_all = any(label.casefold() in _NONE_OPTIONS for label in self.groups[self._group(row)])
-        if len(labels) > 2 and not has_catch_all and self._happens(task.none):
+        if len(labels) > 2 and self._group(row) not in self.with_catch_all and self._happens(task.none):
             # It replaces the right option or a wrong one, so that its presence does not give the answer away.
             labels[chance.choice((0, 1, 2))] = chance.choice(_NONE_OPTIONS)
         descriptions = task.descriptions if self._happens(task.described) else {}

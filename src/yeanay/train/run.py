@@ -25,7 +25,15 @@ from yeanay.train.settings import place
 from yeanay.train.validation import answer, fit_temperatures, scores
 
 _RECORD_FILE, _RESUME_FILE = "run.json", "resume.safetensors"
-_MODEL_FILES = (_RECORD_FILE, "config.json", "decoder.json", "adapter_config.json", "tokenizer.json", "*.safetensors")
+# Hidden files are the drafts of a killed run.
+_MODEL_FILES = (
+    _RECORD_FILE,
+    "config.json",
+    "decoder.json",
+    "adapter_config.json",
+    "tokenizer.json",
+    "[!.]*.safetensors",
+)
 
 
 class Learner(NamedTuple):
