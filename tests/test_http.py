@@ -127,6 +127,7 @@ def test_compressed_bodies(server, encoding, compress):
         (b'{"state": "a", "questions": {"q": {"type": "box"}}}', 422, "choice, score or noul"),
         (b'{"state": "a", "questions": {}, "assets": {"a": "b"}}', 422, "only text"),
         (b'{"state": "a", "questions": {}, "min_confidence": 2}', 422, "from 0 to 1"),
+        (b'{"state": "a", "questions": {}, "minConfidence": 0.9}', 422, "'min_confidence'"),
         (b'{"state": ' + b"9" * 5_000 + b"}", 400, "digits"),
         *[(b'{"state": 1, "questions": {"q": %s}}' % (b"[" * n + b"]" * n), 413, "nested") for n in (70, 960, 99_000)],
         (b" " * (limits.BODY_BYTES + 1), 413, "8,388,608"),

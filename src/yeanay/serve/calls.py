@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -51,6 +52,13 @@ def require(body: dict[str, Any], *fields: str) -> None:
             raise MalformedError(f"{field} is missing", (field,))
 
 
+def check_gate_spelling(fields: Iterable[str]) -> None:
+    """Unknown fields are ignored, as clients add their own. But a misspelt gate would let every answer through."""
+    for field in fields:
+        if field != "min_confidence" and re.fullmatch(r"min.?conf\w*", field, re.IGNORECASE):
+            raise InputError(f"unknown field {quote(field)}; the threshold goes in 'min_confidence'", (field,))
+
+
 def parse_call(body: dict[str, Any], size: int, batch: bool, jev: bool, names: Names) -> Call:
     """Validate the body of `/v1/systemone`, or of its batch form."""
     require(body, "states" if batch else "state", "questions")
@@ -61,6 +69,7 @@ def parse_call(body: dict[str, Any], size: int, batch: bool, jev: bool, names: N
     questions, characters = _questions(body["questions"])
     if jev and not questions:
         raise InputError("questions needs at least one question", ("questions",))
+    check_gate_spelling(body)
     check_min_confidence(min_confidence := body.get("min_confidence"))
     states = body["states"] if batch else [body["state"]]
     check_batch(states, questions)

@@ -22,7 +22,7 @@ from yeanay.engine import Engine
 from yeanay.errors import YeanayError
 from yeanay.questions import parse_questions
 from yeanay.serve import schema, teaching
-from yeanay.serve.calls import check_batch
+from yeanay.serve.calls import check_batch, check_gate_spelling
 
 # The engine validates these: pydantic would drop a misspelt field in silence, and turn the label 1 into 1.0.
 # The SDK would parse JSON text in a lone state but not in a list of them, so it is told to expect text.
@@ -114,6 +114,15 @@ class Tools:
             return teaching.forget(engine, self._profile, name)
 
 
+class _Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **named: Any) -> Any:
+        try:
+            check_gate_spelling(arguments)
+        except YeanayError as error:
+            raise ToolError(str(error)) from None
+        return await super().call_tool(name, arguments, *rest, **named)
+
+
 def serve(load: Callable[[], Engine], profile: Path | None) -> None:
     """Speak MCP on standard input and output until the client leaves."""
     tools = Tools(load, profile)
@@ -125,7 +134,7 @@ def serve(load: Callable[[], Engine], profile: Path | None) -> None:
         warm_up.start()
         yield
 
-    server = MCPServer(
+    server = _Server(
         "yeanay", instructions=_INSTRUCTIONS, version=version("yeanay"), lifespan=warming, log_level="WARNING"
     )
     reading: list[Callable[..., Any]] = [tools.decide, tools.decide_many, tools.run_preset]
