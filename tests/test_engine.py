@@ -6,7 +6,7 @@ import math
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from typing import Literal
+from typing import Annotated, Literal
 
 import pydantic
 import pytest
@@ -152,6 +152,28 @@ def test_extract_reads_the_names_of_an_enum(fast, values):
         assert fast.extract(state, form) == form(team=desk, desk=desk)
 
 
+def test_extract_takes_some_members_of_an_enum_and_an_optional_types_description(fast):
+    class Form(pydantic.BaseModel):
+        team: Literal[Team.BILLING, Team.SHIPPING]
+        desk: Annotated[Team, pydantic.Field(description="Who should answer?")] | None
+
+    assert forms.Form(Form).questions["desk"]["instructions"] == "Who should answer?"
+    assert fast.extract(TICKET, Form).team is Team.BILLING
+
+
+@pytest.mark.parametrize(
+    ("bounds", "levels"),
+    [
+        ({"exclusiveMinimum": 0.5, "exclusiveMaximum": 3.5}, [1, 2, 3]),
+        ({"exclusiveMinimum": 0, "maximum": 5_000, "multipleOf": 2_000}, [2_000, 4_000]),
+        ({"minimum": -4, "exclusiveMaximum": 6, "multipleOf": 1.5}, [-3, 0, 3]),
+    ],
+)
+def test_an_integers_levels_are_those_that_its_schema_allows(bounds, levels):
+    form = forms.Form({"properties": {"size": {"type": "integer", **bounds}}})
+    assert form.questions["size"]["criteria"] == list(map(str, levels))
+
+
 def test_fields_are_asked_by_their_own_names(fast):
     class City(enum.Enum):
         """A city that we serve."""
@@ -171,7 +193,14 @@ def test_fields_are_asked_by_their_own_names(fast):
 
 @pytest.mark.parametrize(
     "field",
-    [{"type": "string"}, {"type": "integer", "minimum": 0}, {"$ref": "#/none"}, {"$ref": "#/properties/name"}, 3],
+    [
+        {"type": "string"},
+        {"type": "integer", "minimum": 0},
+        {"$ref": "#/none"},
+        {"$ref": "#/properties/name"},
+        3,
+        {"enum": "yes"},
+    ],
 )
 def test_extract_names_a_field_that_it_cannot_fill(fast, field):
     with pytest.raises(yeanay.InputError, match="field 'name'"):

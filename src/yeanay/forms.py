@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Container, Mapping, Sequence
+from enum import Enum
+from fractions import Fraction
 from typing import Any, TypedDict
 
 from yeanay import limits
@@ -12,6 +15,7 @@ from yeanay.content import check_content
 from yeanay.errors import InputError, quote
 from yeanay.questions import NOUL_KEYS, label_key, parse_question
 
+_MEMBER = "x-yeanay-member"  # which Enum member a constant stands for: a Literal takes only the member itself
 _ANCHOR_LINE = re.compile(r"^[ \t]*\(?(\w{1,2})[:.)][ \t]+(\S.*)$", re.MULTILINE)  # such as "A: Courier damage"
 
 
@@ -76,7 +80,8 @@ class Form:
 
     def __init__(self, schema: Any, taught: Container[tuple[str, str]] = ()) -> None:
         self._model = schema if hasattr(schema, "model_json_schema") else None
-        self._root = _schema_of(schema) if self._model else schema
+        self._root: Any
+        self._root, self._members = _schema_of(schema) if self._model else (schema, [])
         if not isinstance(self._root, dict) or not isinstance(self._root.get("properties"), dict):
             raise InputError(f"schema must be a pydantic model or a JSON Schema with properties, not {quote(schema)}")
         check_content(self._root, "schema", ("schema",), limits.ALL_QUESTION_CHARACTERS)
@@ -113,14 +118,14 @@ class Form:
         branches = [whole := self._resolve(name, field)]
         for _ in range(2):  # an optional Enum is a union within a union
             branches = [self._resolve(name, one) for b in branches for one in b.get("anyOf") or b.get("oneOf") or [b]]
-        options = [(value, _meaning(branch, bare)) for branch in branches for value in _values(name, branch)]
+        options = [(value, branch) for branch in branches for value in _values(name, branch)]
         values = [value for value, _ in options if value is not None]
         if not values:
             raise _unsupported(name)
 
         def question(kind: str, by_name: str, criteria: Any = None) -> dict[str, Any]:
             # The description of a type that two fields share would, on its own, make them one question.
-            text = field.get("description") or f"{by_name} {whole.get('description', '')}".strip()
+            text = _description(field) or f"{by_name} {whole.get('description', '')}".strip()
             text = (whole.get("description") or by_name) if bare else text
             return {"type": kind, "instructions": text, "criteria": criteria}
 
@@ -132,22 +137,44 @@ class Form:
         keys = ["none of these" if value is None else label_key(value) for value, _ in options]
         if len(set(keys)) < len(keys):
             raise InputError(f"field {quote(name)}: two of its values read the same: {quote(keys)}")
-        criteria = {key: meaning for key, (_, meaning) in zip(keys, options, strict=True)}
-        by_key = {key: value for key, (value, _) in zip(keys, options, strict=True)}
+        criteria, by_key = {}, {}
+        for key, (value, branch) in zip(keys, options, strict=True):
+            criteria[key] = _meaning(branch, bare)
+            by_key[key] = self._members[branch[_MEMBER]] if self._members and _MEMBER in branch else value
         return question("choice", f"What is the {words}?", criteria), by_key
 
 
-def _schema_of(model: Any) -> dict[str, Any]:
-    """A model's JSON Schema, with the names of Enum members, which pydantic leaves out."""
+def _schema_of(model: Any) -> tuple[dict[str, Any], list[Enum]]:
+    """A model's JSON Schema with the names of Enum members, which pydantic leaves out; and those members."""
     from pydantic.json_schema import GenerateJsonSchema
+
+    members: list[Enum] = []
+
+    def named(plain: dict[str, Any], allowed: list[Any]) -> dict[str, Any]:
+        if not all(isinstance(member, Enum) for member in allowed):
+            return plain
+        branches = []
+        # An alias is its member again.
+        for member, value in dict(zip(allowed, plain.get("enum") or [plain["const"]], strict=True)).items():
+            branches.append({"const": value, "title": member.name.lower(), _MEMBER: len(members)})
+            members.append(member)
+        return plain | {"oneOf": branches}
 
     class WithNames(GenerateJsonSchema):
         def enum_schema(self, schema: Any) -> dict[str, Any]:
-            plain = super().enum_schema(schema)
-            values = dict(zip(schema["members"], plain["enum"], strict=True))  # an alias is its member again
-            return plain | {"oneOf": [{"const": value, "title": key.name.lower()} for key, value in values.items()]}
+            return named(super().enum_schema(schema), schema["members"])
 
-    return model.model_json_schema(schema_generator=WithNames)
+        def literal_schema(self, schema: Any) -> dict[str, Any]:
+            return named(super().literal_schema(schema), schema["expected"])
+
+    return model.model_json_schema(schema_generator=WithNames), members
+
+
+def _description(field: dict[str, Any]) -> Any:
+    """A field's own description. Where an annotated type is optional, pydantic writes it on that one branch."""
+    branches = [branch for branch in field.get("anyOf") or [] if branch != {"type": "null"}]
+    is_optional = len(branches) == 1 and "const" not in branches[0]
+    return field.get("description") or (is_optional and branches[0].get("description"))
 
 
 def _meaning(branch: dict[str, Any], bare: bool) -> Any:
@@ -163,25 +190,26 @@ def _meaning(branch: dict[str, Any], bare: bool) -> Any:
 
 def _values(name: str, field: dict[str, Any]) -> list[Any]:
     """Every value that one branch of a field allows."""
-    if "const" in field or "enum" in field:
+    if "const" in field or isinstance(field.get("enum"), (list, tuple)):
         return [field["const"]] if "const" in field else list(field["enum"])
-    kinds = field["type"] if isinstance(field.get("type"), list) else [field.get("type")]
     values: list[Any] = []
-    for kind in kinds:
-        if kind in ("null", "boolean"):
-            values += [None] if kind == "null" else [False, True]
-            continue
-        try:
-            low = field["minimum"] if "minimum" in field else field["exclusiveMinimum"] + 1
-            high = field["maximum"] if "maximum" in field else field["exclusiveMaximum"] - 1
-            levels = range(int(-(-low // 1)), int(high // 1) + 1)
-        except (KeyError, TypeError):
-            raise _unsupported(name) from None
-        if kind != "integer":
+    for kind in field["type"] if isinstance(field.get("type"), list) else [field.get("type")]:
+        if kind not in ("null", "boolean", "integer"):
             raise _unsupported(name)
-        limits.check_count(f"field {quote(name)}: values", levels.stop - levels.start, limits.OPTIONS, ("schema", name))
-        values += [level for level in levels if level % (field.get("multipleOf") or 1) == 0]
+        values += [None] if kind == "null" else [False, True] if kind == "boolean" else _integers(name, field)
     return values
+
+
+def _integers(name: str, field: dict[str, Any]) -> range:
+    try:
+        low = math.ceil(field["minimum"]) if "minimum" in field else math.floor(field["exclusiveMinimum"]) + 1
+        high = math.floor(field["maximum"]) if "maximum" in field else math.ceil(field["exclusiveMaximum"]) - 1
+        step = abs(Fraction(str(field.get("multipleOf") or 1)).numerator)
+    except (KeyError, TypeError, ValueError):
+        raise _unsupported(name) from None
+    low += -low % step
+    limits.check_count(f"field {quote(name)}: values", (high - low) // step + 1, limits.OPTIONS, ("schema", name))
+    return range(low, high + 1, step)
 
 
 def _unsupported(name: str) -> InputError:

@@ -31,7 +31,7 @@ class DecoderBackend:
         self.temperatures = self.decoder.temperatures
         self._lock = threading.Lock()
         self._body = self.decoder.model.base_model
-        # transformers 5 renamed this argument on the way, and a model ignores a name that it does not know.
+        # Releases of transformers 5 differ in the name of this argument, and a model ignores a name that it does not know.
         self._cache_name = "cache" if "cache" in inspect.signature(self._body.forward).parameters else "past_key_values"
 
     @torch.no_grad()
