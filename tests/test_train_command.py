@@ -118,10 +118,11 @@ def test_a_run_stopped_after_its_last_step_resumes_there(folder, run_here, monke
     assert "resuming after step 1" in run_here("train", config).err
 
 
-def test_a_kill_during_the_first_save_does_not_block_the_next_run(folder, tmp_path, run_here):
-    (draft := tmp_path / ".draft-0123abcd-resume.safetensors").write_text("torn")
-    run_here("train", write_config(folder, str(tmp_path)))
-    assert ((tmp_path / "delta.safetensors").exists(), draft.exists()) == (True, False)
+def test_a_kill_during_the_first_save_does_not_block_the_next_run(folder, run_here):
+    (out := folder / "torn").mkdir()
+    (draft := out / ".draft-0123abcd-resume.safetensors").write_text("torn")
+    run_here("train", write_config(folder, "torn"))
+    assert ((out / "delta.safetensors").exists(), draft.exists()) == (True, False)
 
 
 @pytest.mark.parametrize("name", ["run.json", "adapter_config.json", "delta.safetensors"])
