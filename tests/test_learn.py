@@ -20,7 +20,9 @@ from hypothesis import strategies as st
 
 import yeanay
 from yeanay.adapt import gate, head
+from yeanay.cases import read_cases
 
+TRAINING = Path(__file__).parents[1] / "training" / "cases"
 STORED = Path(__file__).parent / "fixtures" / "profile-1"
 THINGS = {
     "alpha": [
@@ -81,6 +83,30 @@ def test_opaque_labels_are_learned_and_forgotten(engine):
     assert engine.forget("team") is True
     assert answers(engine) == before
     assert engine.forget("team") is False
+
+
+def test_corrections_alone_do_not_turn_a_question_around(engine):
+    asked = {"type": "noul", "instructions": "Is it urgent?"}
+    cases = read_cases(TRAINING / "written_dev.jsonl.xz")
+    traffic = [(case.state, None) for case in cases if isinstance(case.state, str)]
+    before = np.array([answer["noul"] for answer in answers(engine, traffic, asked)])
+    doubtful = [
+        *np.argsort(np.where(before > 0.5, before, 1))[:20],
+        *np.argsort(np.where(before < 0.5, -before, 0))[:20],
+    ]
+    report = engine.learn("team", asked, [(traffic[row][0], before[row] < 0.5) for row in doubtful])
+    after = np.array([answer["noul"] for answer in answers(engine, traffic, asked)])
+    assert np.delete((after > 0.5) == (before > 0.5), doubtful).mean() > 0.9
+    assert ("ordinary" in report["advice"], report["held_out_accuracy"]) == (True, None)
+
+
+def test_labels_that_mean_their_opposite_are_still_learned(engine):
+    asked = {"type": "choice", "instructions": "What is it about?", "criteria": ["money", "shipping"]}
+    swapped = {"alpha": "shipping", "beta": "money"}
+    taught, unseen = ([(state, swapped[team]) for state, team in part if team in swapped] for part in (TAUGHT, UNSEEN))
+    assert accuracy(engine, asked, unseen) < 0.3
+    assert "advice" not in engine.learn("team", asked, taught)
+    assert accuracy(engine, asked, unseen) > 0.9
 
 
 def test_scores_and_nouls_are_learned(engine):

@@ -19,6 +19,8 @@ _RIDGE = 0.1
 _EXPECTED = np.array([1.0, 1.8, 0.5])
 _SPREAD = np.array([0.35, 1.5, 0.3])
 _FAMILIAR_BOOST = 6.0
+_MOSTLY_WRONG, _CLEARLY_APART = 0.3, 0.8  # accuracies on two options
+_CORRECTION_STRENGTH = 0.5
 
 
 def rounds_of(labels: Labels) -> Labels:
@@ -48,6 +50,13 @@ class Head:
         rounds = rounds_of(labels)[: len(logits)]
         self._weights, held_out = _ridge(_kernel(similarity.astype(float)), targets, weights, rounds)
         checked = among_seen[: len(logits)]
+        self.only_corrections = False
+        if len(self.seen) == 2 and _accuracy(logits[:, self.seen], checked) < _MOSTLY_WRONG:
+            # Either the labels mean something new, or these are the model's mistakes, picked out. From those a head
+            # would learn to say the opposite of the model. A new meaning also shows in the states' own vectors.
+            own = features[:, : vectors.shape[-1]] * vectors.shape[-2] ** 0.5
+            _, by_state = _ridge(_kernel((own @ own[:_CENTRES].T).astype(float)), targets, weights, rounds)
+            self.only_corrections = counts.min() < 2 or _accuracy(by_state, checked) < _CLEARLY_APART
         self._blend(logits[:, self.seen], held_out, checked, rounds, counts[checked] > 1)
 
         # An option with no examples would look no more familiar than another option's examples do.
@@ -66,7 +75,6 @@ class Head:
         counts = np.bincount(labels, minlength=len(self.seen))
         balance = 1 / counts[labels]
         lean, head_lean = np.average(logits, 0, balance), np.average(held_out, 0, balance)
-        head_lean *= fair.all()
         trust = counts.min() / (counts.min() + 2)
         # The lean that each example meets is measured on the other rounds.
         sums = np.zeros((rounds.max() + 1, len(self.seen) + 1))
@@ -76,16 +84,16 @@ class Head:
         weights = balance * counts[counts > 0].min()
         # Where the head alone is never wrong, nothing below would push useless zero-shot logits out. So judge them first.
         alone = _fit_strengths(signals * [1, 0, 1], labels, weights, _EXPECTED)[0]
-        expected = _EXPECTED * [
-            min(alone, 1),
-            trust * len(self.seen) ** 0.5,
-            min(alone, 1),
-        ]  # more rivals, wider margin
+        margin = trust * len(self.seen) ** 0.5  # more rivals need a wider one
+        expected = _EXPECTED * [min(alone, 1), margin, min(alone, 1)]
         strengths = _fit_strengths(signals[fair], labels[fair], weights[fair], expected)
+        if self.only_corrections:
+            strengths = np.array([1, min(strengths[1], _CORRECTION_STRENGTH), 0])
         self._zero_shot_strength = strengths[0]
         self._weights *= strengths[1]
         self._offset = -strengths[1] * head_lean - strengths[2] * trust * lean
-        self.held_out_accuracy = float(np.mean((signals @ strengths).argmax(1) == labels)) if fair.all() else None
+        is_telling = fair.all() and not self.only_corrections
+        self.held_out_accuracy = float(np.mean((signals @ strengths).argmax(1) == labels)) if is_telling else None
 
     def apply(self, logits: Floats, vectors: Floats) -> Floats:
         """The blended logits of one state."""
@@ -99,6 +107,11 @@ class Head:
         result = logits.astype(float)
         result[self.seen] = blended - blended.max() + logits[self.seen].max() + _FAMILIAR_BOOST * familiarity
         return result
+
+
+def _accuracy(scores: Floats, labels: Labels) -> float:
+    """With every option counting alike."""
+    return float(np.average(scores.argmax(1) == labels, weights=1 / np.bincount(labels)[labels]))
 
 
 def _kernel(similarity: Floats) -> Floats:

@@ -24,6 +24,11 @@ from yeanay.files import remove_drafts
 from yeanay.models import Models
 from yeanay.questions import Question
 
+_ONLY_CORRECTIONS = (
+    "Nearly all of these examples are the model's mistakes, which alone change few other answers: "
+    "add as many ordinary ones, that it gets right."
+)
+
 
 class Learned(TypedDict):
     """What `learn` reports."""
@@ -31,6 +36,7 @@ class Learned(TypedDict):
     examples: int  # in all, for this question
     options_without_examples: list[str]
     held_out_accuracy: float | None  # among the options that have examples; None until each has two
+    advice: NotRequired[str]  # where these examples can teach little
     calibration: NotRequired[Calibration | None]  # redone, if there was one
 
 
@@ -101,6 +107,8 @@ class Memory:
             "options_without_examples": [key for index, key in enumerate(question.keys) if index not in taught],
             "held_out_accuracy": fit.head.held_out_accuracy if fit.head else None,
         }
+        if fit.head and fit.head.only_corrections:
+            report["advice"] = _ONLY_CORRECTIONS
         if lesson.calibration:
             report["calibration"] = fit.report
         return report

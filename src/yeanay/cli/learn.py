@@ -33,6 +33,8 @@ def _summary(question: Any, report: dict[str, Any]) -> str:
         line += f" About {report['held_out_accuracy']:.0%} right when left out."
     if untaught := [option_name(question, key) for key in report["options_without_examples"]]:
         line += f" No examples yet for {quote(untaught)}."
+    if "advice" in report:
+        line += f" {report['advice']}"
     if "calibration" in report:
         redone = report["calibration"] or {"message": "No calibration rows are left: calibrate on a fresh sample."}
         line += f" {redone['message']}"
