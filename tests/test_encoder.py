@@ -132,6 +132,21 @@ def test_a_marker_in_the_users_text_stays_text(name):
     assert not {*config.start, *config.end} & set(tokens)
 
 
+@pytest.mark.parametrize("name", ["default", "fast"])
+def test_symbols_that_have_no_token_are_still_told_apart(name):
+    model = yeanay.load(name, threads=1)
+    asked = {"mood": {"type": "choice", "instructions": "How does the customer feel?", "criteria": ["good", "bad"]}}
+    for pair in [("Delivery 😊", "Delivery 😭"), ("Delivery👍", "Delivery👎")]:
+        happy, upset = (reply["answers"]["mood"]["probabilities"] for reply in model.predict_batch(pair, asked))
+        assert happy["good"] > upset["good"] + 0.1
+    tokens = model.models.get(name)._vocabulary.tokens
+    for one, other in [("✅ tests", "❌ tests"), ("⭐⭐", "⭐⭐⭐⭐"), ("x ≤ 5", "x ≥ 5"), ("₹90", "₩90")]:
+        assert tokens(one) != tokens(other)
+    assert len(tokens("😂" * 5_000 + "─" * 5_000)[0]) < 20
+    with pytest.raises(yeanay.LimitError, match="spelt out"):
+        model.predict("👍👎" * 50_000, asked)
+
+
 def test_a_long_state_is_read_to_its_end(fast):
     filler, asked = (
         "The meeting room was painted last spring. " * 250,

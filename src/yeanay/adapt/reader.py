@@ -12,7 +12,7 @@ from yeanay.errors import InputError
 from yeanay.probability import Floats, temperature_for
 from yeanay.questions import Question
 
-_VECTOR_RECIPE = "1"  # raise it when vectors change meaning, so that stored ones are computed anew
+_VECTOR_RECIPE = "2"  # raise it when vectors change meaning, so that stored ones are computed anew
 _MANY_OPTIONS = 8
 BARE = Question("vectors", "noul", None, ("false", "true"), (None, None))  # gets the vectors for one with many options
 

@@ -99,7 +99,7 @@ class Network(nn.Module):
     def check(self, case: Case) -> None:
         """Refuse a case that inference would find too long, or that would exhaust the memory here."""
         if characters(case) > _SURELY_SMALL:
-            state = len(self.vocabulary.tokenizer.tokens(render(case.state)))
+            state = len(self.vocabulary.tokens(render(case.state))[0])
             limits.check_length("tokens in the state", state, limits.STATE_TOKENS, ("state",))
             sizes = [len(self._lay_out_question(render_question(question)).token) for question in case.questions]
             limits.check_length("tokens in all questions", sum(sizes), limits.ALL_QUESTION_TOKENS, ("questions",))

@@ -125,7 +125,7 @@ class Encoder:
     def _check_readable(self, text: str, what: str, location: Location) -> None:
         if text.isascii() and max(map(len, text.split()), default=0) <= _LONGEST_WORD:
             return
-        unread = max(weight_of(self._vocabulary.tokenizer.unknown(text)), foreign_letters(text) * self._latin_only)
+        unread = max(weight_of(self._vocabulary.unknown(text)), foreign_letters(text) * self._latin_only)
         if 2 * unread > weight_of(text):
             advice = ": use the model 'auto' or 'multilingual'" if self._latin_only else ""
             raise InputError(
