@@ -73,6 +73,8 @@ def test_people_are_told_of_conflicts_and_see_levels_by_their_text(run_here, tmp
     assert "mood in rows 2 and 4" in printed.err
     assert "No examples yet for ['livid']" in printed.out
     run_here("eval", *arguments, "--report", "r.html")
+    (tmp_path / "in.csv").write_text("text,mood\nThanks,calm\n我的包裹还没有到,cross\n", "utf-8")
+    assert "in.csv, row 3" in run_here("learn", *arguments, "--profile", "p", expect=2).err
     assert "<td>calm</td>" in (tmp_path / "r.html").read_text()
 
 

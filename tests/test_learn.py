@@ -109,6 +109,34 @@ def test_labels_that_mean_their_opposite_are_still_learned(engine):
     assert accuracy(engine, asked, unseen) > 0.9
 
 
+def test_a_question_typed_another_way_keeps_its_lesson(engine):
+    as_in_yaml = {"type": "score", "instructions": "Which level?\n", "criteria": ["1", "2", "3"]}
+    as_in_json = {"type": "score", "instructions": "Which level?", "criteria": [1, 2, 3]}
+    other = as_in_json | {"criteria": [1, 2, 4]}
+    before = answers(engine, question=other)
+    engine.learn("team", as_in_yaml, [(state, list(THINGS).index(team)) for state, team in TAUGHT])
+    assert answers(engine, TAUGHT[-1:], as_in_json)[0]["probabilities"]["2"] > 0.99
+    assert answers(engine, question=other) == before
+    assert engine.learn("team", as_in_json, [("one more", 0)])["examples"] == len(TAUGHT) + 1
+
+
+def test_what_is_forgotten_does_not_come_back_from_another_copy(engine, tmp_path):
+    engine.learn("team", TEAM, TAUGHT[::10])
+    for copy in "ab":
+        engine.save(tmp_path / copy)
+    engine = yeanay.load("fast", profile=tmp_path / "a", threads=1)
+    engine.forget("team")
+    engine.save(tmp_path / "b")
+    assert not engine.memory.lessons
+    assert not yeanay.load("fast", profile=tmp_path / "b", threads=1).memory.lessons
+
+
+def test_an_unreadable_example_is_refused_before_the_others_are_read(engine, monkeypatch):
+    monkeypatch.setattr(engine.models.get("fast")._passes, "read", None)
+    with pytest.raises(yeanay.LimitError, match="the example 'word word"):
+        engine.learn("team", TEAM, [*TAUGHT, ("word " * 40_000, "beta")])
+
+
 def test_scores_and_nouls_are_learned(engine):
     score, noul = {"type": "score", "criteria": ["x", "y", "z"]}, {"type": "noul", "instructions": "Is it for Kim?"}
     engine.learn("level", score, [(state, list(THINGS).index(team)) for state, team in TAUGHT])

@@ -214,6 +214,11 @@ def test_yeanay_specialize_learns_a_task_and_reports_its_seeds(fast, tmp_path, r
     assert temperatures["choice"] != own["choice"]
     assert "add --replace" in run_here(*arguments, expect=2).err
 
+    # Its own training rows are no evidence for a gate, however well it answers them.
+    gated = yeanay.load("fast", threads=1)
+    gated.calibrate("shelf", QUESTIONS["shelf"], [(r["state"], r["labels"]["shelf"]) for r in RECORDS], 0.8)
+    assert gated.predict("a pig", QUESTIONS, specialist=tmp_path / "out")["answers"]["shelf"]["abstained"]
+
 
 def test_a_shared_folder_holds_no_path_or_state(tmp_path, run_here):
     write_cases(cases := tmp_path / "cases.jsonl", RECORDS[::4])

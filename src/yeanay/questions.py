@@ -50,6 +50,12 @@ class Question:
         """A hash of the content: the same for any name and any order of options."""
         return json_sha256(self.to_dict())
 
+    @cached_property
+    def gist(self) -> str:
+        """Like `fingerprint`, but the same however a file or a client types it: 1 or "1", with a final newline or none."""
+        texts = [None if part is None else label_key(part).strip() for part in (self.instructions, *self.descriptions)]
+        return json_sha256([self.type, self.keys, texts])
+
     def index_of(self, label: Any) -> int:
         """Find a label's option: a choice label, a level's index or text, or a boolean.
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
@@ -13,7 +15,7 @@ from safetensors.numpy import load, save
 from yeanay.adapt.profile import Examples
 from yeanay.adapt.reader import BARE, Reader, has_many_options
 from yeanay.backends.base import Job, each_or_error
-from yeanay.errors import InputError
+from yeanay.errors import InputError, quote
 from yeanay.files import json_sha256, replacing
 from yeanay.probability import Floats
 from yeanay.questions import Question
@@ -40,12 +42,26 @@ class Encodings:
             with contextlib.suppress(OSError, SafetensorError, KeyError, ValueError):
                 self._load(profile)
 
+    def require(self, reader: Reader, examples: Examples, with_logits: bool) -> None:
+        """Like `add`, but one example that this model cannot read refuses them all, before any long work."""
+        try:
+            self._add(reader, examples, with_logits, lambda work, jobs: work(jobs))
+        except InputError as error:
+            if hasattr(error, "state"):
+                error.args, error.location = (f"the example {quote(error.state)}: {error}",), ("examples",)
+            raise
+
     def add(self, reader: Reader, examples: Examples, with_logits: bool) -> dict[str, InputError]:
         """Read those of the examples that are new; return the refusal of each that this model cannot read."""
+        return self._add(reader, examples, with_logits, each_or_error)
+
+    def _add(
+        self, reader: Reader, examples: Examples, with_logits: bool, run: Callable[..., Any]
+    ) -> dict[str, InputError]:
         asked = (BARE if has_many_options(self.question) and not with_logits else self.question,)
         new = [key for key in examples if key not in (self.logits if with_logits else self.vectors)]
         jobs = [Job(examples[key].state, asked) for key in new]
-        results = dict(zip(new, each_or_error(lambda some: reader.read(some, lambda _: True), jobs), strict=True))
+        results = dict(zip(new, run(lambda some: reader.read(some, lambda _: True), jobs), strict=True))
         readings = {key: result for key, result in results.items() if not isinstance(result, InputError)}
         vectors = [reading.vectors[0] for reading in readings.values()]
         if asked[0] is self.question:

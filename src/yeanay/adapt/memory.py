@@ -16,7 +16,7 @@ from yeanay.adapt import encodings as encoding_files
 from yeanay.adapt import profile
 from yeanay.adapt.encodings import Encodings
 from yeanay.adapt.fit import Calibration, Fit, check_target
-from yeanay.adapt.profile import Examples, Lesson, Lessons, distinct, lesson_key, parse_examples
+from yeanay.adapt.profile import Examples, Lesson, Lessons, Sample, distinct, lesson_for, lesson_key, parse_examples
 from yeanay.adapt.reader import Reader
 from yeanay.backends.base import Job, Specialist
 from yeanay.errors import InputError, quote
@@ -51,6 +51,7 @@ class Memory:
         self._models, self._folder = models, folder and folder.resolve()
         self.lessons: Lessons = profile.read_lessons(folder) if folder else {}
         self._saved: dict[Path | None, Lessons] = {self._folder: self.lessons}
+        self._forgotten: dict[profile.LessonKey, Lesson] = {}  # since the last save, which may be to a new folder
         self._fits: WeakKeyDictionary[Lesson, dict[tuple[str, ...], Fit]] = WeakKeyDictionary()
         self._encodings: dict[tuple[profile.LessonKey, tuple[str, ...]], Encodings] = {}
         self._specialists: dict[tuple[str, ...], ref[Specialist]] = {}  # those that have fits, by reader's key
@@ -74,7 +75,7 @@ class Memory:
         names = {name for name, _ in lessons}
 
         def find(question: Question) -> Fit | None:
-            lesson = lessons.get(lesson_key(question)) if question.name in names else None
+            lesson = lesson_for(question, lessons) if question.name in names else None
             return (self._fits.get(lesson, {}).get(reader.key) or self._refit(lesson, reader)) if lesson else None
 
         return find
@@ -84,7 +85,7 @@ class Memory:
         if name not in self._models.loaded:
             return False
         key, lessons = self.reader(name, specialist).key, self.lessons
-        asked = (lessons.get(lesson_key(question)) for question in questions) if lessons else ()
+        asked = (lesson_for(question, lessons) for question in questions) if lessons else ()
         return all(key in self._fits.get(lesson, ()) for lesson in asked if lesson)
 
     def prepare(self, name: str, specialist: Specialist | None, questions: Iterable[Question]) -> None:
@@ -97,10 +98,10 @@ class Memory:
         if not new:
             raise InputError(f"question {quote(question.name)}: there are no examples to learn", ("examples",))
         with self._lock:
-            lesson = self.lessons.get(lesson_key(question)) or Lesson(question)
+            lesson = lesson_for(question, self.lessons) or Lesson(question)
             lesson = replace(lesson, examples={**lesson.examples, **new})
             limits.check_count(f"question {quote(question.name)}: examples", len(lesson.examples), limits.EXAMPLES, ())
-            fit, *_ = self._adopt(lesson, new).values()
+            fit, *_ = self._adopt(lesson, new, with_logits=False).values()
         taught = {example.label for example in lesson.examples.values()}
         report: Learned = {
             "examples": len(lesson.examples),
@@ -117,13 +118,13 @@ class Memory:
         """Replace the question's calibration."""
         given = parse_examples(question, pairs)
         with self._lock:
-            lesson = self.lessons.get(lesson_key(question)) or Lesson(question)
+            lesson = lesson_for(question, self.lessons) or Lesson(question)
             unseen = distinct(row for row in given if row.key not in lesson.examples)
             if not unseen:
                 raise InputError(f"question {quote(question.name)}: calibration needs examples that were not learned")
             if target is not None:
                 check_target(target, len(unseen), question.name)
-            fits = self._adopt(replace(lesson, calibration=given, target_accuracy=target), unseen)
+            fits = self._adopt(replace(lesson, calibration=given, target_accuracy=target), unseen, with_logits=True)
         (_, report), *others = ((name, fit.report) for name, fit in fits.items() if fit.report)
         notes = [f"{name}: {other['message']}" for name, other in others]
         notes += [
@@ -135,6 +136,7 @@ class Memory:
         """Drop every lesson of that name."""
         with self._lock:
             before = self.lessons
+            self._forgotten |= {key: lesson for key, lesson in before.items() if key[0] == name}
             self._swap({key: lesson for key, lesson in before.items() if key[0] != name})
             return len(self.lessons) < len(before)
 
@@ -145,13 +147,13 @@ class Memory:
         folder = folder.resolve()
         folder.mkdir(parents=True, exist_ok=True)
         with self._lock, FileLock(folder / ".lock"):
-            before = self._saved.get(folder, {}) if (folder / profile.FILE).exists() else {}
+            before = self._saved.get(folder, self._forgotten) if (folder / profile.FILE).exists() else {}
             merged = profile.merge(before, self.lessons, profile.read_lessons(folder))
             for (key, reader_key), encodings in self._encodings.items():
                 if key in merged and reader_key not in self._specialists:  # their files would pile up with each swap
                     encodings.store(folder, {*merged[key].examples, *distinct(merged[key].calibration)})
             profile.write_lessons(folder, merged)
-            self._saved[folder] = merged
+            self._saved[folder], self._forgotten = merged, {}
             self._swap(merged)
             # What was forgotten leaves nothing behind, and nor does a writer that was killed.
             in_use = tuple(encoding_files.file_prefix(lesson.question) for lesson in merged.values())
@@ -169,13 +171,13 @@ class Memory:
         routes = self._models.route([Job(example.state, asked) for example in examples.values()])
         return {key: next(iter(route)) for key, route in zip(examples, routes, strict=True)}
 
-    def _adopt(self, lesson: Lesson, new: Examples) -> dict[str, Fit]:
+    def _adopt(self, lesson: Lesson, new: Examples, with_logits: bool) -> dict[str, Fit]:
         """Fit the models that answer the new examples, the busiest first, and only then change anything."""
-        routes = self._routes(lesson.question, new)
-        fits = {name: self._fit(lesson, self.reader(name)) for name, _ in Counter(routes.values()).most_common()}
-        for key, name in routes.items():
-            if error := fits[name].refused.get(key):
-                raise type(error)(f"the example {quote(new[key].state)}: {error}", ("examples",))
+        routes, fits = self._routes(lesson.question, new), {}
+        for name, _ in Counter(routes.values()).most_common():
+            reader, own = self.reader(name), {key: example for key, example in new.items() if routes[key] == name}
+            self._encodings_of(lesson, reader).require(reader, own, with_logits)
+            fits[name] = self._fit(lesson, reader)
         self._swap({**self.lessons, lesson_key(lesson.question): lesson})
         return fits
 
@@ -187,17 +189,26 @@ class Memory:
             logging.getLogger("yeanay").warning(message, reader.backend.name, len(fit.refused), lesson.question.name)
         return fit
 
-    def _fit(self, lesson: Lesson, reader: Reader) -> Fit:
+    def _encodings_of(self, lesson: Lesson, reader: Reader) -> Encodings:
         key = lesson_key(lesson.question), reader.key
         if key not in self._encodings:
             self._encodings[key] = Encodings(lesson.question, reader, self._folder)
+        return self._encodings[key]
+
+    def _fit(self, lesson: Lesson, reader: Reader) -> Fit:
         if reader.specialist:
             self._specialists[reader.key] = ref(reader.specialist)
             self._drop_replaced_specialists()
-        routes = self._routes(lesson.question, distinct(lesson.calibration))
-        own = tuple(row for row in lesson.calibration if reader.specialist or routes[row.key] == reader.name)
-        fit = self._fits.setdefault(lesson, {})[reader.key] = Fit(lesson, reader, self._encodings[key], own)
+        fit = Fit(lesson, reader, self._encodings_of(lesson, reader), self._calibration_rows(lesson, reader))
+        self._fits.setdefault(lesson, {})[reader.key] = fit
         return fit
+
+    def _calibration_rows(self, lesson: Lesson, reader: Reader) -> Sample:
+        """Those that this model would answer. A specialist answers all, but its own training rows would flatter it."""
+        if reader.specialist:
+            return tuple(row for row in lesson.calibration if row.key not in reader.specialist.trained_on)
+        routes = self._routes(lesson.question, distinct(lesson.calibration))
+        return tuple(row for row in lesson.calibration if routes[row.key] == reader.name)
 
     def _drop_replaced_specialists(self) -> None:
         for gone in [key for key, specialist in self._specialists.items() if specialist() is None]:

@@ -49,8 +49,14 @@ def lesson_key(question: Question) -> LessonKey:
     return question.name, question.fingerprint
 
 
+def lesson_for(question: Question, lessons: Lessons) -> Lesson | None:
+    """The question's own lesson, or else one for the same question typed another way."""
+    alike = (lesson for (name, _), lesson in lessons.items() if name == question.name)
+    return lessons.get(lesson_key(question)) or next((one for one in alike if one.question.gist == question.gist), None)
+
+
 def state_key(state: Any) -> str:
-    """A state's identity."""
+    """A state's identity. Specialists record it, so its recipe must never change."""
     return json_sha256(state)[:32]
 
 

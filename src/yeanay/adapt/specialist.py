@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
@@ -33,6 +34,7 @@ class _Header(_Version):
     base: str
     fingerprint: str
     temperatures: dict[str, Annotated[float, Field(gt=0, allow_inf_nan=False)]]
+    trained_on: list[str] = []
 
 
 def make_specialist(weight: Floats, bias: Floats, base: str, temperatures: Temperatures | None = None) -> Specialist:
@@ -53,10 +55,11 @@ def write_specialist(folder: Path, specialist: Specialist) -> None:
         base=specialist.base,
         fingerprint=specialist.fingerprint,
         temperatures=dict(specialist.temperatures),
+        trained_on=sorted(specialist.trained_on),
     )
     with replacing(folder / FILE) as draft:
         tensors = {"weight": specialist.weight, "bias": specialist.bias}
-        draft.write_bytes(save(tensors, {_KEY: json.dumps(header.model_dump(), sort_keys=True)}))
+        draft.write_bytes(save(tensors, {_KEY: json.dumps(header.model_dump(exclude_defaults=True), sort_keys=True)}))
 
 
 def read_specialist(folder: Path) -> Specialist:
@@ -83,7 +86,7 @@ def _read_version(path: Path, _version: tuple[int, ...]) -> Specialist:
         ) from error
     if specialist.fingerprint != header.fingerprint:
         raise InputError(f"{path} is damaged: its tensors do not have the recorded hash", _WHERE)
-    return specialist
+    return replace(specialist, trained_on=frozenset(header.trained_on))
 
 
 def read_ariadne(path: Path, base: Backend) -> Specialist:

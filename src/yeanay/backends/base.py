@@ -53,6 +53,7 @@ class Specialist:
     base: str  # the fingerprint of the one back end that it fits
     fingerprint: str  # a hash of the weight and the bias
     temperatures: Temperatures = field(default_factory=dict)  # empty: use the base's
+    trained_on: frozenset[str] = frozenset()  # hashes of states, as profiles make them
 
 
 class Backend(Protocol):

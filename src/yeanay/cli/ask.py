@@ -63,6 +63,6 @@ def _standard_input() -> str:
     data = sys.stdin.buffer.read(limits.BODY_BYTES + 1)
     limits.check_length("bytes on standard input", len(data), limits.BODY_BYTES, ("state",))
     try:
-        return data.decode("utf-8-sig")
+        return data.decode("utf-8-sig").rstrip("\r\n")  # as `echo` ends it
     except UnicodeDecodeError as error:
         raise InputError(f"standard input is not UTF-8 text ({error})") from error

@@ -10,6 +10,7 @@ import typer
 
 import yeanay
 from yeanay.cli import display
+from yeanay.errors import InputError
 
 Examples = Annotated[Path, typer.Argument(help="Cases, or a table with --questions and a column for each question.")]
 ProfileFolder = Annotated[Path, typer.Option("--profile", help="The profile's folder; it is made if need be.")]
@@ -44,11 +45,15 @@ def teach(
         )
         typer.echo(display.printable(note), err=True)
     engine = yeanay.load(profile=profile if profile.exists() else None, **settings)
+    reports = []
     with display.progress() as bar:
-        reports = [
-            {"question": question.name, **step(engine, question.name, question.to_dict(), pairs)}
-            for question, pairs in bar.track(found.values(), description="Reading the examples")
-        ]
+        for key, (question, pairs) in bar.track(found.items(), description="Reading the examples"):
+            try:
+                reports.append({"question": question.name, **step(engine, question.name, question.to_dict(), pairs)})
+            except InputError as error:
+                if not hasattr(error, "state"):
+                    raise
+                raise InputError(f"{examples}, row {seen[key, state_key(error.state)][0]}: {error}") from error
     engine.save(profile)
     if describe is None:
         return display.print_json(reports)

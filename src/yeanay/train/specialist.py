@@ -14,6 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from yeanay.adapt.profile import state_key
 from yeanay.adapt.specialist import make_specialist, width_of
 from yeanay.backends.base import Backend, Job, Specialist
 from yeanay.backends.encoder.backend import Encoder
@@ -138,6 +139,7 @@ def train_specialists(
     """One trial for each seed, with temperatures fitted on the validation cases as the back end answers them."""
     check_labels(training)
     width = width_of(backend)
+    trained_on = frozenset(state_key(case.state) for case in training)
     identity = make_specialist(np.eye(width), np.zeros(width), backend.fingerprint)
     _check_fit(backend, [*training, *validation], identity)
     _check_identity(backend, validation, identity)
@@ -160,7 +162,7 @@ def train_specialists(
         weight, bias = (tensor.detach().cpu().numpy() for tensor in (affine.weight, affine.bias))
         specialist = make_specialist(weight, bias, backend.fingerprint)
         fitted = fit_temperatures(_answers(backend, validation, specialist), backend.temperatures)
-        yield Trial(seed, replace(specialist, temperatures=fitted), progress)
+        yield Trial(seed, replace(specialist, temperatures=fitted, trained_on=trained_on), progress)
 
 
 def _frozen_network(backend: Any, device: torch.device) -> tuple[nn.Module, list[Tensor]]:
