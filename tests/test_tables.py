@@ -265,6 +265,34 @@ def test_only_answers_and_case_files_lose_columns_from_the_state(tmp_path):
     assert read('{"state": "Hi", "questions": {}, "labels": {}}', "in.jsonl") == ["state"]
 
 
+def test_a_percentage_in_a_sheet_is_the_label_that_it_shows(tmp_path):
+    book = openpyxl.load_workbook(path := workbook(tmp_path, main=[["text", "done"], ["Shipped", 1], ["Begun", 0.5]]))
+    book.active["B2"].number_format = book.active["B3"].number_format = "0%"
+    book.save(path)
+    cases = all_labelled(path, {"done": {"type": "score", "criteria": ["0%", "50%", "100%"]}})
+    assert [case.labels for case in cases] == [(2,), (1,)]
+
+
+def test_labels_and_indices_stay_out_of_the_state_and_a_skipped_question_is_named(tmp_path, caplog):
+    [case] = all_labelled(saved(tmp_path, "Unnamed: 0,body,Is urgent?,team\n7,Help,yes,sales\n"), QUESTIONS)
+    assert (case.state, len(case.labels)) == ("Help", 2)
+    assert "no column of labels for 'stars'. The model reads 'body'" in caplog.text
+
+
+def test_a_comma_in_a_name_does_not_win_over_semicolons(tmp_path):
+    table = open_table(saved(tmp_path, "Text;Betrag, EUR\nDoppelt;12,50\nFehlt;3,99\n"))
+    assert list(table.columns.values()) == ["Text", "Betrag, EUR"]
+
+
+@pytest.mark.parametrize(
+    ("line", "sound"),
+    [('2,"Dear team', False), (r'"2","It says \"locked\" again"', False), ('2,"Great" service', True)],
+)
+def test_quotes_in_csv_are_text_only_if_they_pair_up(tmp_path, line, sound):
+    _, last = open_table(saved(tmp_path, f"id,body\n1,fine\n{line}\n")).rows()
+    assert (not last.fault) == sound
+
+
 def test_layout_does_not_change_the_state(tmp_path):
     for content in ("Subject,body,n\nHi,There,3\n", "n,BODY ,subject\n3, There,Hi\n"):
         table = open_table(saved(tmp_path, content))
@@ -276,6 +304,9 @@ def test_layout_does_not_change_the_state(tmp_path):
     ("levels", "label", "index"),
     [
         (["1 star", "2 stars", "3 stars"], "1", 0),
+        (["P3", "P2", "P1", "P0"], "0", 3),
+        (["Tier-1", "Tier-2", "Tier-3"], "1", 0),
+        ([{"1": "poor"}, {"2": "fair"}, {"3": "good"}], "1", 0),
         (["1 star", "2 stars", "3 stars"], "2 Stars", 1),
         ([1.0, 1.5, 2.0], "1.0", 0),
         ([-1, 0, 1], "-1.0", 0),

@@ -34,7 +34,7 @@ def open_delimited(path: Path, wanted: Wanted) -> tuple[Grid, Rows]:
         return found and wanted != Wanted(), widths.count(width) if width > 1 else 0, found, width
 
     csv.field_size_limit(_QUOTED_CHARACTERS)
-    separators = "\t,;" if path.suffix.lower() == ".tsv" else ",;\t|"
+    separators = "\t;|,"  # the first wins a tie: commas turn up in names and decimals
     attempts = {separator: find_header(partial(_delimited, path, separator), wanted) for separator in separators}
     separator = max(attempts, key=fit)
     if isinstance(grid := attempts[separator], InputError):
@@ -53,15 +53,21 @@ def open_delimited(path: Path, wanted: Wanted) -> tuple[Grid, Rows]:
         1 < len(row.cells) < width and not row.fault for row in _mark_broken(grid.body, width)
     )
 
+    unquoted = width == 1 or separator in "\t|"  # as most programs write these
+
     def rows() -> Iterator[Row]:
         for row in grid.below(read) if ragged else _mark_broken(grid.below(read), width):
-            if len(row.cells) == width and row.fault == _STRAY_QUOTE:
-                row.fault = ""  # quotes that are part of the text, as most programs write TSV
+            if len(row.cells) == width and row.fault == _STRAY_QUOTE and (unquoted or _quotes_pair_up(row)):
+                row.fault = ""  # the quotes are part of the text
             elif any(not is_empty(row.cells[key]) for key in range(width, len(row.cells))):
                 row.fault = row.fault or f"it has {len(row.cells)} cells, and the header {width}"
             yield row
 
     return grid, rows
+
+
+def _quotes_pair_up(row: Row) -> bool:
+    return all(cell.count('"') % 2 == 0 and '\\"' not in cell for cell in row.cells.values())
 
 
 def _mark_broken(rows: Iterable[Row], width: int) -> Iterator[Row]:

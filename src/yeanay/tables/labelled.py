@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -12,12 +13,12 @@ from typing import Any
 
 from yeanay.cases import Case, one_hot, option_name, read_cases
 from yeanay.errors import InputError, quote
-from yeanay.questions import Question, parse_questions
+from yeanay.questions import Question, label_key, parse_questions
 from yeanay.tables.read import FORMATS, open_table
-from yeanay.tables.rows import is_empty, listed
+from yeanay.tables.rows import Key, Row, is_empty, listed
 from yeanay.tables.states import cell_text, state_columns, state_of
 
-_NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
+_NUMBER = re.compile(r"(?:(?<!\w)[-+])?\d+(?:\.\d+)?")
 
 
 def all_labelled(
@@ -46,13 +47,17 @@ def table_cases(
     columns = state_columns(table, parsed, text_columns)
     if both := [columns[key] for key in labelled.values() if key in columns]:
         raise InputError(f"the column {quote(both[0])} holds labels, so it cannot be --text too")
+    if not text_columns and (skipped := [question.name for question in parsed if question not in labelled]):
+        # Its labels may stand under another name, and would then be read as a part of the state.
+        message = "%s has no column of labels for %s. The model reads %s; choose others with --text"
+        logging.getLogger("yeanay").warning(message, path, listed(skipped), listed(columns.values()))
     for row in table.rows():
-        cells = {question: row.cells[key] for question, key in labelled.items() if not is_empty(row.cells.get(key))}
+        cells = {question: _shown(row, key) for question, key in labelled.items() if not is_empty(row.cells.get(key))}
         if not cells and not row.fault:
             continue
         try:
             state = state_of(row, columns)
-            labels = {question: _option(question, cell_text(value)) for question, value in cells.items()}
+            labels = {question: _option(question, label) for question, label in cells.items()}
         except InputError as error:
             raise InputError(f"{path}, row {row.number}: {error}") from error
         record = {
@@ -65,22 +70,28 @@ def table_cases(
         yield Case(str(row.number), "", state, tuple(labels), tuple(labels.values()), targets, record)
 
 
+def _shown(row: Row, key: Key) -> str:
+    """A spreadsheet holds the label 100% as the number 1."""
+    is_percentage = "%" in row.formats.get(key, "") and isinstance(row.cells[key], (int, float))
+    return f"{100 * row.cells[key]:g}%" if is_percentage else cell_text(row.cells[key])
+
+
 @lru_cache(4_096)
 def _option(question: Question, label: str) -> int:
     names = [option_name(question, key).strip() for key in question.keys]
-    if label in names:
-        return names.index(label)
+    numbers = _scale(list(map(label_key, question.descriptions))) if question.type == "score" else []
     with suppress(ValueError):
-        if not _NUMBER.fullmatch(label):
-            return question.index_of(label)
-        if question.type == "score" and (numbers := _scale(names)):  # on a scale from 1 to 5, a number is no index
+        if numbers and _NUMBER.fullmatch(label):  # on a scale from 1 to 5, a number is no index
             return numbers.index(float(label))
-        return question.index_of(label.removesuffix(".0"))  # a data frame writes whole numbers so in a column with gaps
+        if label in names:
+            return names.index(label)
+        # A data frame writes whole numbers as 1.0 in a column with gaps.
+        return question.index_of(label.removesuffix(".0") if _NUMBER.fullmatch(label) else label)
     raise InputError(f"question {quote(question.name)}: label {quote(label)} is not one of {listed(names)}")
 
 
 def _scale(levels: list[str]) -> list[float]:
-    """The levels' own numbers, if they are numbers or are numbered in steps of one, as in "1 star" and "2 stars"."""
-    numbers = [float(found[0]) for level in levels if (found := _NUMBER.match(level))]
+    """The levels' own numbers, if they are numbers or are numbered in steps of one, as in "2 stars" or "P2"."""
+    numbers = [float(found[0]) for level in levels if (found := _NUMBER.search(level))]
     counted = {after - before for before, after in pairwise(numbers)} in ({1}, {-1})
     return numbers if len(numbers) == len(levels) and (counted or all(map(_NUMBER.fullmatch, levels))) else []

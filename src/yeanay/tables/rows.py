@@ -49,7 +49,7 @@ class Table:
     left_out: list[str]  # in words, the parts of the file that are not this table
 
     def find(self, name: str) -> Key | None:
-        """The column of that name, if any. Letter case, spaces and underscores count only between rivals."""
+        """The column of that name, if any. Letter case, spaces, underscores and a last ? or : count only between rivals."""
         found = [key for key, column in self.columns.items() if column == name]
         found = found or [key for key, column in self.columns.items() if fold(column) == fold(name)]
         if len(found) > 1:
@@ -65,7 +65,7 @@ class Table:
 
 def fold(name: str) -> str:
     """A column's name as it is matched."""
-    return "".join(name.casefold().replace("_", " ").split())
+    return "".join(name.casefold().replace("_", " ").rstrip("?: ").split())
 
 
 def listed(names: Iterable[Any]) -> str:

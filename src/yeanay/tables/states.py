@@ -16,6 +16,7 @@ from yeanay.tables.rows import Key, Row, Table, as_json, as_text, fold, is_empty
 
 ERROR_COLUMN = "yeanay_error"
 RENAMED = "_predicted"  # added to a question's name where the input has that column already
+_UNNAMED = re.compile(r"|unnamed: \d+|__index_level_\d+__")  # the last two as pandas writes them
 _ANSWER_ENDINGS = ("_confidence", "_score", "_abstained")
 
 
@@ -39,7 +40,7 @@ def state_columns(table: Table, questions: Sequence[Question], text: Sequence[st
     if not names:
         raise InputError(f"every column of {table.path} is named after a question: name the one to read with --text")
     # A column with no name is a data frame's index, or the spill of a ragged row.
-    named = {key: name for key, name in names.items() if name} or names
+    named = {key: name for key, name in names.items() if not _UNNAMED.fullmatch(name)} or names
     return dict(sorted(unique_names(named).items(), key=lambda column: column[1]))
 
 

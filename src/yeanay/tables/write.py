@@ -28,7 +28,7 @@ _SHEET_DIGITS = 15
 _GROUP_ROWS = 8_192
 _FORMULA = re.compile(r"\s*[-+=@]")
 # A signed amount or a telephone number, such as -1.5e-3, -$5.00 or +1 (555) 010-0100, can run nothing.
-_NUMBER = re.compile(r"\s*[-+](?:[-\d\s.,%()$€£¥]|(?<=\d)[eE][-+]?\d)*")
+_NUMBER = re.compile(r"\s*[-+](?:[-\d\s.,%()$€£¥]|(?<=\d)[eE][-+]?\d)*+")
 _NOT_JSON = {"NaN": None, "Infinity": "inf", "-Infinity": "-inf"}
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
