@@ -64,6 +64,15 @@ def test_a_fault_in_yaml_gets_one_line_with_the_cure(run_here, tmp_path):
     assert ("line 2" in message, "quotes" in message, message.count("\n")) == (True, True, 1)
 
 
+@pytest.mark.parametrize(
+    "content",
+    ["urgent:\n  type: noul\n  refund: {type: noul}", "questions: {urgent: {type: noul}}\nrefund: {type: noul}"],
+)
+def test_a_wrongly_indented_question_does_not_vanish(run_here, tmp_path, content):
+    (tmp_path / "q.yaml").write_text(content)
+    assert "'refund' is not beside" in run_here("ask", TICKET, "--questions", tmp_path / "q.yaml", expect=2).err
+
+
 def test_people_are_told_of_conflicts_and_see_levels_by_their_text(run_here, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "q.yaml").write_text("mood: {type: score, instructions: Mood, criteria: [calm, cross, livid]}")

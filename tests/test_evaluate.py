@@ -84,6 +84,11 @@ def test_a_failed_answer_counts_as_wrong(reply):
     assert (summary["failed"], summary["accuracy"]) == (1, 0)
 
 
+def test_a_gate_is_seen_in_jevs_dialect_too():
+    [outcome] = outcomes_of(nouls((False, 0.1))[0].case, {"answers": {"0": {"noul": 0.4, "x_abstained": True}}})
+    assert outcome.abstained
+
+
 def test_intervals_match_theory_and_resample_whole_cases():
     right = np.random.default_rng(1).random((2, 400)) < [[0.8], [0.7]]
     gaps = right[0].astype(float) - right[1]

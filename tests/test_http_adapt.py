@@ -110,6 +110,7 @@ def test_a_bad_lesson_teaches_nothing(server, change, cause):
 def test_the_model_field_picks_a_specialist(server, folder, fast):
     special = shares(fast.predict(STATE, QUESTIONS, specialist=folder / "named"))
     assert shares(server.ask(model="tone").json()) == special != shares(server.ask().json())
+    assert "as jev:tone" in server.ask(model="jev-tone").text
     jev = server.ask(model="jev:tone").json()["answers"]
     assert (jev["team"]["probabilities"], "x_answer_confidence" in jev["team"]) == (special[0], True)
     assert "tone" in [model["name"] for model in server.client.get("/v1/models").json()["models"]]

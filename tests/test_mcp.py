@@ -56,6 +56,7 @@ def test_the_tools_give_the_python_replies_and_name_bad_input(fast):
             ("decide_many", {"states": [STATE, None], "questions": QUESTIONS}, "states[1]"),
             ("decide_many", {"states": ["a"] * 1_025, "questions": QUESTIONS}, "1,024"),
             ("run_preset", {"state": STATE, "preset": "triage", "min_confidnce": 0.9}, "'min_confidence'"),
+            ("decide_many", {"states": ["a"] * 100, "questions": {"q" * 400_000: {"type": "noul"}}}, "characters in"),
             ("run_preset", {"state": STATE, "preset": "other"}, "there is triage"),
         ]:
             result = await client.call_tool(tool, arguments)

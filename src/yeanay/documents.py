@@ -10,6 +10,9 @@ import yaml
 
 from yeanay.content import unique_keys
 from yeanay.errors import InputError, quote
+from yeanay.questions import TYPES
+
+_CONTENT_FIELDS = ("state", "instructions", "criteria")  # these may hold any JSON
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -50,4 +53,11 @@ def read_questions(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict) or not content:
         raise InputError(f"{path} must hold an object of name → question, not {quote(content)}")
     inner = content.get("questions")
-    return inner if isinstance(inner, dict) and not isinstance(inner.get("type"), str) else content
+    is_request = isinstance(inner, dict) and not isinstance(inner.get("type"), str)
+    questions: Any = inner if is_request else content
+    # Unknown fields are ignored, but a question that is wrongly indented must not vanish with them.
+    for holder in [*questions.values(), *([content] if is_request else [])]:
+        for name, field in holder.items() if isinstance(holder, dict) else ():
+            if isinstance(field, dict) and field.get("type") in TYPES and name not in _CONTENT_FIELDS:
+                raise InputError(f"{path}: the question {quote(name)} is not beside the others: check its indentation")
+    return questions

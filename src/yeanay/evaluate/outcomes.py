@@ -84,4 +84,4 @@ def _read(question: Question, answer: Mapping[str, Any]) -> tuple[int, Floats, b
         raise ValueError("these are not probabilities")
     # Rounding can tie two options, and then the reply's own choice decides.
     given = question.index_of(answer["choice"]) if question.type == "choice" else int(shares.argmax())
-    return given, shares / shares.sum(), answer.get("abstained")
+    return given, shares / shares.sum(), answer.get("abstained", answer.get("x_abstained"))

@@ -19,7 +19,9 @@ from yeanay.questions import Question, parse_questions
 from yeanay.serve.refusals import MalformedError, UnknownModelError
 
 BATCH_STATES = 1_024
-_BATCH_PROBABILITIES = 2**19  # bounds the reply, which a small body could otherwise make huge
+# These two bound the reply, which a small body could otherwise make huge.
+_BATCH_PROBABILITIES = 2**19
+_BATCH_CHARACTERS = 2**25
 _CACHED_CHARACTERS = 2**14
 _MULTILINGUAL = {"multilingual", "ml", "multi", "laya-multilingual", "convaiinnovations/laya-multilingual"}
 GENERAL_NAMES = _MULTILINGUAL | {
@@ -88,6 +90,12 @@ def check_batch(states: Any, questions: Sequence[Question]) -> None:
     limits.check_count("states", len(states), BATCH_STATES, ("states",))
     options = len(states) * sum(len(question.keys) for question in questions)
     limits.check_count("states × options", options, _BATCH_PROBABILITIES, ("states",))
+    if len(states) > 1:
+        echoed = json.dumps(
+            [[q.name, q.keys, q.descriptions if q.type == "score" else ()] for q in questions], ensure_ascii=False
+        )
+        what = "states × characters in names, labels and levels"
+        limits.check_count(what, len(states) * len(echoed), _BATCH_CHARACTERS, ("states",))
 
 
 def _questions(given: Any) -> tuple[tuple[Question, ...], int]:
@@ -121,6 +129,8 @@ class Names:
         if (own := name.removeprefix("yeanay-")) in served:
             return own, None
         general = name.lower() in GENERAL_NAMES or name.lower().startswith("jev")
+        if name[:3].lower() == "jev" and name[4:] in self.engine.specialists and name[4:] != "latest":
+            raise UnknownModelError(f"no model {quote(given)}: ask for that specialist as jev:{name[4:]}", ("model",))
         if not general and (self.strict or own in DESCRIPTIONS or any(mark in (given or "") for mark in "/\\:~")):
             known = ", ".join(["auto", *served, *self.engine.specialists])
             raise UnknownModelError(f"no model {quote(given)} on this server: there is {known}", ("model",))
