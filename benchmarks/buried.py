@@ -5,8 +5,6 @@
 Our held-out, model-labelled cases go at the start, in the middle or at the end of unrelated passages from the suites.
 """
 
-from __future__ import annotations
-
 import argparse
 import random
 from dataclasses import replace

@@ -4,8 +4,6 @@ python benchmarks/decoder.py prepare CORPUS FOLDER   writes 3,200 training cases
 python benchmarks/decoder.py speed [--model NAME]    a shared state cache against one prompt a question
 """
 
-from __future__ import annotations
-
 import json
 import random
 from pathlib import Path

@@ -5,8 +5,6 @@
 Rows are AG News items, each made distinct by its number, with that suite's question. One thread; loading is timed too.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import subprocess

@@ -6,8 +6,6 @@ python benchmarks/headline.py FOLDER [--chart docs/speed.svg]
 The first run writes a Laya checkpoint with random weights, which cost the same as real ones, into FOLDER.
 """
 
-from __future__ import annotations
-
 import argparse
 import statistics
 from pathlib import Path

@@ -5,8 +5,6 @@
 A file holds about `--seconds` of work. Its figure is the time that one more row costs, so loading is left out.
 """
 
-from __future__ import annotations
-
 import argparse
 import asyncio
 import csv

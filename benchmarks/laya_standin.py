@@ -4,8 +4,6 @@ Its answers mean nothing. Its files are laid out as Laya's are, and `full` does 
 Needs the `laya` extra, and downloads ModernBERT's tokenizer.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 from pathlib import Path

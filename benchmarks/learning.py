@@ -3,8 +3,6 @@
 python benchmarks/learning.py SUITES [--model default] [--draws 5]
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import random

@@ -5,8 +5,6 @@ python benchmarks/matrix.py SUITES [--model default] [--only TEXT]
 States are real passages from the suites, and a state is never used twice.
 """
 
-from __future__ import annotations
-
 import argparse
 import itertools
 import json

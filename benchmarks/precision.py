@@ -3,8 +3,6 @@
 python benchmarks/precision.py SUITES [--model default] [--cases N]
 """
 
-from __future__ import annotations
-
 import argparse
 import random
 from pathlib import Path

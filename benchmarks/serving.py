@@ -5,8 +5,6 @@
 Every state is new. The load comes from a bare asyncio client, which takes little from the server's cores.
 """
 
-from __future__ import annotations
-
 import argparse
 import asyncio
 import json

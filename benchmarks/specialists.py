@@ -4,8 +4,6 @@ python benchmarks/specialists.py accuracy SUITES TASK FOLDER   zero-shot, `learn
 python benchmarks/specialists.py swap                          the time and memory that specialists cost
 """
 
-from __future__ import annotations
-
 import gc
 import statistics
 import subprocess

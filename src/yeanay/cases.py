@@ -1,7 +1,5 @@
 """Labelled cases, the one format for evaluation, learning and training: JSON Lines, plain, .gz or .xz."""
 
-from __future__ import annotations
-
 import gzip
 import json
 import lzma

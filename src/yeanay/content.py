@@ -1,7 +1,5 @@
 """JSON content (states, instructions and descriptions): made from Python's values, and checked."""
 
-from __future__ import annotations
-
 import dataclasses
 import datetime
 import json

@@ -1,7 +1,5 @@
 """The JSON and YAML files that users write: questions, configs and recipes."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

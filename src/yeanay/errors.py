@@ -1,7 +1,5 @@
 """The errors that Yeanay raises on purpose. Anything else is a bug."""
 
-from __future__ import annotations
-
 import reprlib
 from collections.abc import Iterator
 from contextlib import contextmanager

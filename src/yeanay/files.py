@@ -1,7 +1,5 @@
 """Small file jobs that several parts share."""
 
-from __future__ import annotations
-
 import glob
 import hashlib
 import json

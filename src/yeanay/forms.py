@@ -1,7 +1,5 @@
 """Other ways to ask: AES's `decide` call, and schemas to fill in. Both become ordinary questions."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Container, Mapping, Sequence

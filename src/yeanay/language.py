@@ -1,7 +1,5 @@
 """Is this text for the English model? In doubt it is: short English, code and JSON must not be sent away."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache

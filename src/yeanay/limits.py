@@ -1,7 +1,5 @@
 """Every stated limit on a call. Input past one is refused, never cut."""
 
-from __future__ import annotations
-
 from yeanay.errors import LimitError, Location, TooLongError
 
 QUESTIONS = 512

@@ -1,7 +1,5 @@
 """Which back end answers: model names, loading on first need, and routing by language."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Ready-made questions for common jobs."""
 
-from __future__ import annotations
-
 import copy
 from typing import Any
 

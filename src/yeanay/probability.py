@@ -1,7 +1,5 @@
 """Logits to probabilities: softmax, and the temperatures that calibrate it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Questions, validated once into typed objects. The accepted shapes are the union of Jev's and Laya's."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The headline latency workload: a 100-token ticket, new on every call, and up to 51 distinct questions."""
 
-from __future__ import annotations
-
 import itertools
 import statistics
 import time

@@ -1,7 +1,5 @@
 """What one model made of one question's examples. It saves reading them again, and can always be rebuilt."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """One lesson fitted to one model: its head, its temperature and its gate."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import NotRequired, TypedDict

@@ -4,8 +4,6 @@ Up to ten thresholds are tried, fixed by rank before any label is looked at. Eac
 equal share of the 5% risk (Bonferroni), so the guarantee holds for whichever one is picked.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

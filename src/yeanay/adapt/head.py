@@ -4,8 +4,6 @@ Every option counts alike, however many examples it has. The strengths of the bl
 predictions in closed form. One example of each option is left out at a time, which keeps the rest in balance.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """A profile in use: its lessons, each fitted to whichever model is asked, and saving it."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections import Counter

@@ -1,7 +1,5 @@
 """A profile on disk: the user's examples, in one JSON file that is replaced whole, under a lock."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace

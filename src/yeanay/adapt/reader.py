@@ -1,7 +1,5 @@
 """A back end as the profile sees it: logits and, for learned questions, the vectors that a head reads."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """A specialist on disk: one safetensors file, replaced in one step, so that a reader sees exactly one version."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from dataclasses import replace

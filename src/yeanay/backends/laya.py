@@ -1,7 +1,5 @@
 """A Laya checkpoint, on the `laya` package's own network. What Laya would cut to fit is refused."""
 
-from __future__ import annotations
-
 import json
 import threading
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """What the two torch back ends share: finding a checkpoint, hashing it, and choosing the device."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path

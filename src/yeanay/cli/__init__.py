@@ -1,7 +1,5 @@
 """The `yeanay` command. Each command is a module whose heavy imports wait until it is called."""
 
-from __future__ import annotations
-
 import importlib
 import sys
 from collections.abc import Callable

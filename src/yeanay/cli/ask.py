@@ -1,7 +1,5 @@
 """`yeanay ask`."""
 
-from __future__ import annotations
-
 import csv
 import sys
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`yeanay calibrate`."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Annotated
 

@@ -1,7 +1,5 @@
 """`yeanay cases`: labelled tables to cases."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Annotated
 

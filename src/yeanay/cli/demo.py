@@ -1,7 +1,5 @@
 """`yeanay demo`."""
 
-from __future__ import annotations
-
 import typer
 
 import yeanay

@@ -1,7 +1,5 @@
 """`yeanay eval`."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any

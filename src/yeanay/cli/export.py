@@ -1,7 +1,5 @@
 """`yeanay export`."""
 
-from __future__ import annotations
-
 import shutil
 from pathlib import Path
 from typing import Annotated

@@ -1,7 +1,5 @@
 """`yeanay learn`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from yeanay.cli import options, teaching

@@ -1,7 +1,5 @@
 """`yeanay mcp`."""
 
-from __future__ import annotations
-
 import yeanay
 from yeanay.cli import options
 from yeanay.errors import needs_extra

@@ -1,7 +1,5 @@
 """`yeanay models`."""
 
-from __future__ import annotations
-
 import typer
 
 from yeanay.cli import display, options

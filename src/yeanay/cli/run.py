@@ -1,7 +1,5 @@
 """`yeanay run`."""
 
-from __future__ import annotations
-
 import sys
 from contextlib import redirect_stdout
 from dataclasses import asdict

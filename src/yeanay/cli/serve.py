@@ -1,7 +1,5 @@
 """`yeanay serve`."""
 
-from __future__ import annotations
-
 import logging
 import os
 from pathlib import Path

@@ -1,7 +1,5 @@
 """What `learn` and `calibrate` share: labelled examples in, a saved profile out."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any

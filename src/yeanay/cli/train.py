@@ -1,7 +1,5 @@
 """`yeanay train`: run a training config."""
 
-from __future__ import annotations
-
 import importlib
 from pathlib import Path
 from typing import Annotated

@@ -1,7 +1,5 @@
 """Metrics, and paired intervals for their differences."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypedDict, TypeVar

@@ -1,7 +1,5 @@
 """Cases answered by any server of the System One protocol."""
 
-from __future__ import annotations
-
 import http.client
 import json
 import os

@@ -1,7 +1,5 @@
 """One self-contained HTML page. It is built as a tree, so users' text can only ever be text."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from importlib import resources
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Results as rows of text, for the terminal and the report alike."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

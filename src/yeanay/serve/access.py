@@ -1,7 +1,5 @@
 """Who may call: the key, and the checks that keep foreign web pages out."""
 
-from __future__ import annotations
-
 import hashlib
 import hmac
 import ipaddress

@@ -1,7 +1,5 @@
 """The HTTP routes."""
 
-from __future__ import annotations
-
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """One thread runs the model. Calls that arrive while it is busy form the next batch, so a lone call never waits."""
 
-from __future__ import annotations
-
 import atexit
 import math
 import threading

@@ -1,7 +1,5 @@
 """Request bodies: received, decompressed and parsed in bounded time and memory."""
 
-from __future__ import annotations
-
 import asyncio
 import gzip
 import io

@@ -1,7 +1,5 @@
 """The engine's reply as Jev's clients and Laya's clients read it."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

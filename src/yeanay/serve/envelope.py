@@ -1,7 +1,5 @@
 """What surrounds every request: the access checks, a request id, errors in the caller's dialect, and metrics."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import secrets

@@ -1,7 +1,5 @@
 """The OpenAPI document. Routes parse their own bodies, so FastAPI cannot infer it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Errors on the wire, with the status and body that each dialect's clients expect."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Hot swap: keep the engine's specialists in step with the folders that the operator named."""
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

@@ -1,7 +1,5 @@
 """Learning and forgetting for HTTP and MCP alike: a call returns only once the profile is on disk."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
 from pathlib import Path

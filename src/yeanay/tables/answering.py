@@ -1,7 +1,5 @@
 """Batches of states → the values of the new columns, in this process or in a worker."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any

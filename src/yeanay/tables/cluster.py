@@ -1,7 +1,5 @@
 """The same job on Ray Data. Only states and answers travel, so the cluster needs no shared storage."""
 
-from __future__ import annotations
-
 import json
 import logging
 import os

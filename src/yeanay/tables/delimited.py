@@ -1,7 +1,5 @@
 """CSV and TSV, with whichever separator the file uses."""
 
-from __future__ import annotations
-
 import csv
 import statistics
 from collections import deque

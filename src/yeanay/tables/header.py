@@ -1,7 +1,5 @@
 """Find the header in a grid of cells, as CSV, TSV and xlsx hold."""
 
-from __future__ import annotations
-
 import re
 import statistics
 from collections.abc import Iterator, Sequence

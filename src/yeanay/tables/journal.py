@@ -1,7 +1,5 @@
 """A run's progress: a line that says which run it is, then a line for each batch of answers."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress

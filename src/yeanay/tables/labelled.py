@@ -1,7 +1,5 @@
 """Labelled cases from a table that has a column for each question."""
 
-from __future__ import annotations
-
 import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence

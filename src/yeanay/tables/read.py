@@ -1,7 +1,5 @@
 """Open a CSV, TSV, JSON Lines, Parquet or xlsx file as a stream of rows."""
 
-from __future__ import annotations
-
 import json
 import zipfile
 import zlib

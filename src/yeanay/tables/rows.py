@@ -1,7 +1,5 @@
 """A table's rows and columns, whatever its format."""
 
-from __future__ import annotations
-
 import datetime
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """Answer every row of a file: survey it, journal the answers, then join the two into the output."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version

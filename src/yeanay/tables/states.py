@@ -1,7 +1,5 @@
 """A row as a state: the same for answering, learning and evaluating."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence

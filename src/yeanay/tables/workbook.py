@@ -1,7 +1,5 @@
 """xlsx: the sheet that holds the table, with its values as a spreadsheet shows them."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections.abc import Iterator

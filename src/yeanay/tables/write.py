@@ -1,7 +1,5 @@
 """Write a table's rows, as they were typed, with columns added."""
 
-from __future__ import annotations
-
 import codecs
 import csv
 import datetime

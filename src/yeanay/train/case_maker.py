@@ -1,7 +1,5 @@
 """Follow a recipe: sample a table's rows, and word varied questions about them."""
 
-from __future__ import annotations
-
 import json
 import random
 from collections import Counter, defaultdict

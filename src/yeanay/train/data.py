@@ -1,7 +1,5 @@
 """What a run trains and validates on: a weighted mix of case files, split by task and cleared of suite text."""
 
-from __future__ import annotations
-
 import glob
 import json
 import os

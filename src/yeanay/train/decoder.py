@@ -1,7 +1,5 @@
 """A decoder's part in `yeanay train`: LoRA on every linear layer of a chat model, and the probe."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from functools import partial

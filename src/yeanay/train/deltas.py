@@ -1,7 +1,5 @@
 """The delta that a run starts from, and the checkpoint folder that it ends in."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from dataclasses import asdict

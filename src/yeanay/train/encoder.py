@@ -1,7 +1,5 @@
 """The shared-state encoder's part in `yeanay train`: its keys, its start and its teacher."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The encoder's layers in torch, as pure functions of packed rows (tokens, width) and one layer's tensors."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 

@@ -3,8 +3,6 @@
 It trains the parameters that require a gradient. Under `torchrun` the processes share each batch.
 """
 
-from __future__ import annotations
-
 import json
 import math
 import random

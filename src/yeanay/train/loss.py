@@ -1,7 +1,5 @@
 """The loss of every trainer, on padded logits: one row a question, in the order of the cases and their questions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import torch

@@ -1,7 +1,5 @@
 """The shared-state encoder in torch. It reads cases through the rendering and layout that inference uses."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

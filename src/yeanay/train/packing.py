@@ -1,7 +1,5 @@
 """Cases as packed rows: which tokens there are, and the blocks in which they attend."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import astuple
 

@@ -1,7 +1,5 @@
 """One process, or several under `torchrun`."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator

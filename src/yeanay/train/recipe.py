@@ -1,7 +1,5 @@
 """Recipes: a few lines of YAML that say how a labelled table becomes cases."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import Annotated, Any, Self

@@ -1,7 +1,5 @@
 """One run of `yeanay train`, for any kind of model: from a config to a folder."""
 
-from __future__ import annotations
-
 import json
 import platform
 from collections.abc import Callable, Sequence

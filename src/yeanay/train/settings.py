@@ -1,7 +1,5 @@
 """What configs and recipes share: their files, strict keys, and the optimiser's settings."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Annotated, Any, Self
 

@@ -1,7 +1,5 @@
 """A trained model on held-out cases: its temperatures and its scores."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 

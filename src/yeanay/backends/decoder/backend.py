@@ -1,7 +1,5 @@
 """The decoder back end: prefill the state once, then let each question continue from a copy of that cache."""
 
-from __future__ import annotations
-
 import copy
 import inspect
 import threading

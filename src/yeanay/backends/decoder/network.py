@@ -1,7 +1,5 @@
 """The decoder's weights: a chat model, and the LoRA adapter and probe that `yeanay train` adds to it."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from pathlib import Path

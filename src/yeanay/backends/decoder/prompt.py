@@ -1,7 +1,5 @@
 """The decoder's prompt: a fenced state first, so that questions can share it, then one question with its anchors."""
 
-from __future__ import annotations
-
 import json
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The graph's attention. Each block that `blocks.py` plans runs at its exact size, so no sum depends on a neighbour."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from yeanay.backends.encoder.checkpoint import Config

@@ -1,7 +1,5 @@
 """The encoder back end: checks the text, keeps questions in a cache, and turns the network's results into logits."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Sequence
 

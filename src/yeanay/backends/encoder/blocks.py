@@ -1,7 +1,5 @@
 """Attention as small dense blocks. A block's shape depends on its own question and state alone."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Turn a checkpoint into the files that the runtime loads."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

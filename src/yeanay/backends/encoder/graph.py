@@ -3,8 +3,6 @@
 Rows stay packed for every matrix product, so that each weight is read once a pass.
 """
 
-from __future__ import annotations
-
 import numpy as np
 import onnx
 

@@ -1,7 +1,5 @@
 """Which token sits where and may read which: the network's one definition, for inference and training."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from dataclasses import dataclass

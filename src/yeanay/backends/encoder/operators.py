@@ -1,7 +1,5 @@
 """A small writer of ONNX graphs, and the per-row int8 matrix product."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager

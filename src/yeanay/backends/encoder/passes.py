@@ -1,7 +1,5 @@
 """Dividing a call into passes of the network, and sharing them among the cores. No division changes a result."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait

@@ -1,7 +1,5 @@
 """The keys and values of a state that is read over several passes, kept for its questions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

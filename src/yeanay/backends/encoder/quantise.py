@@ -1,7 +1,5 @@
 """Weights in eight bits, with activation outliers first moved into them (SmoothQuant, Xiao et al. 2023)."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

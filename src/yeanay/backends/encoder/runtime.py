@@ -1,7 +1,5 @@
 """One pass of the compiled network over packed states and questions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any

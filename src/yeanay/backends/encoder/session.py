@@ -1,7 +1,5 @@
 """ONNX Runtime's sessions, set up for this network."""
 
-from __future__ import annotations
-
 import ctypes
 import os
 from weakref import WeakSet

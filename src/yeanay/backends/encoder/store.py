@@ -1,7 +1,5 @@
 """The model store: compile once into the user's cache, atomically and under a lock, and verify on every load."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil

@@ -1,7 +1,5 @@
 """States and questions as the text that the encoder reads, in inference and in training alike."""
 
-from __future__ import annotations
-
 import json
 from typing import Any, NamedTuple
 
