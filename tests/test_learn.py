@@ -226,6 +226,21 @@ def test_learning_the_calibration_rows_ends_the_guarantee(engine):
     assert engine.calibrate("team", TEAM, MANY, target_accuracy=0.9) == redone
 
 
+def test_a_learned_row_is_known_in_any_spacing_or_case(engine):
+    engine.learn("team", TEAM, TAUGHT + [(f"{state.upper()}\n", team) for state, team in MANY[::2]])
+    assert engine.calibrate("team", TEAM, MANY, target_accuracy=0.9)["threshold"] == gate.NEVER
+
+
+def test_options_that_the_model_already_gets_right_take_nothing_from_untaught_ones(engine):
+    meanings = {"alpha": "payments", "beta": "parcels", "gamma": "passwords and signing in"}
+    asked = TEAM | {"criteria": meanings}
+    untaught = [pair for pair in UNSEEN if pair[1] == "gamma"]
+    before = [answer["probabilities"]["gamma"] for answer in answers(engine, untaught, asked)]
+    engine.learn("team", asked, [pair for pair in TAUGHT[::3] if pair[1] != "gamma"])
+    after = [answer["probabilities"]["gamma"] for answer in answers(engine, untaught, asked)]
+    assert min(np.subtract(after, before)) > -0.01
+
+
 def test_teaching_a_samples_mistakes_does_not_sharpen_the_temperature(engine):
     engine.learn("team", TEAM, TAUGHT)
     assert engine.calibrate("team", TEAM, MANY)["temperature"] < 1

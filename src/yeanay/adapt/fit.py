@@ -12,6 +12,7 @@ from yeanay.adapt.head import Head, rounds_of
 from yeanay.adapt.profile import Example, Lesson, Sample, distinct
 from yeanay.adapt.reader import Reader, has_many_options
 from yeanay.answers import DECIMALS
+from yeanay.backends.encoder.text import render
 from yeanay.errors import InputError
 from yeanay.probability import Floats, fit_temperature, softmax
 
@@ -41,7 +42,7 @@ class Fit:
         self.temperature = 1.0
         self.threshold: float | None = None if lesson.target_accuracy is None else gate.NEVER
         self.report: Calibration | None = None
-        learned = {row.key for row in calibration} & lesson.examples.keys()
+        learned = _learned(calibration, lesson, reader)
         unseen = [row for row in calibration if row.key not in learned]
         self.refused |= encodings.add(reader, distinct(unseen), with_logits=True)
         # By hash: an order that owes nothing to the labels.
@@ -119,6 +120,13 @@ class Fit:
             verdict += f" {learned:,} of the rows were learned, and count as wrong: calibrate on a fresh sample."
         self.report |= {"target_accuracy": target, "threshold": self.threshold, "share_kept": round(kept, DECIMALS)}
         self.report["message"] = f"{message} {verdict}"
+
+
+def _learned(calibration: Sample, lesson: Lesson, reader: Reader) -> set[str]:
+    """The keys of the rows that the specialist was trained on, or that were taught, in any spacing or letter case."""
+    taught = {render(example.state).casefold() for example in lesson.examples.values()} if calibration else set()
+    trained_on = reader.specialist.trained_on if reader.specialist else frozenset()
+    return {row.key for row in calibration if row.key in trained_on or render(row.state).casefold() in taught}
 
 
 def _rows_for_temperature(rows: int, target: float) -> int:

@@ -16,9 +16,9 @@ _RIDGE = 0.1
 # The strengths of the zero-shot logits, of the head, and of the correction for a lean toward some options.
 _EXPECTED = np.array([1.0, 1.8, 0.5])
 _SPREAD = np.array([0.35, 1.5, 0.3])
-_FAMILIAR_BOOST = 6.0
+_MOST_BOOST = 6.0
 _MOSTLY_WRONG, _CLEARLY_APART = 0.3, 0.8  # accuracies on two options
-_CORRECTION_STRENGTH = 0.5
+_NARROW_MARGIN = 1.5  # in logits
 
 
 def rounds_of(labels: Labels) -> Labels:
@@ -31,6 +31,8 @@ def rounds_of(labels: Labels) -> Labels:
 
 class Head:
     """Fitted on examples of two options or more, ordered by round. `logits` may cover only the first rounds."""
+
+    held_out_accuracy: float | None
 
     def __init__(self, vectors: Floats, labels: Labels, logits: Floats, ordinal: bool) -> None:
         self.seen, among_seen, counts = np.unique(labels, return_inverse=True, return_counts=True)
@@ -48,19 +50,25 @@ class Head:
         rounds = rounds_of(labels)[: len(logits)]
         self._weights, held_out = _ridge(_kernel(similarity.astype(float)), targets, weights, rounds)
         checked = among_seen[: len(logits)]
+        self._blend(logits[:, self.seen], held_out, checked, rounds, counts[checked] > 1)
+
+        # Between two options, mistakes that were picked out would teach the head to say the opposite of the model.
         self.only_corrections = False
-        if len(self.seen) == 2 and _accuracy(logits[:, self.seen], checked) < _MOSTLY_WRONG:
-            # Either the labels mean something new, or these are the model's mistakes, picked out. From those a head
-            # would learn to say the opposite of the model. A new meaning also shows in the states' own vectors.
+        if len(self.seen) == 2 and (right := _accuracy(logits[:, self.seen], checked)) < _MOSTLY_WRONG:
+            # Or the labels mean something new: then the errors are not all narrow, and the states' own vectors differ.
             own = features[:, : vectors.shape[-1]] * vectors.shape[-2] ** 0.5
             _, by_state = _ridge(_kernel((own @ own[:_CENTRES].T).astype(float)), targets, weights, rounds)
-            self.only_corrections = counts.min() < 2 or _accuracy(by_state, checked) < _CLEARLY_APART
-        self._blend(logits[:, self.seen], held_out, checked, rounds, counts[checked] > 1)
+            all_narrow = right == 0 and np.median(np.abs(np.diff(logits[:, self.seen]))) < _NARROW_MARGIN
+            self.only_corrections = all_narrow or counts.min() < 2 or _accuracy(by_state, checked) < _CLEARLY_APART
+        if self.only_corrections:
+            self.held_out_accuracy = None
 
         # An option with no examples would look no more familiar than another option's examples do.
         others = np.where(labels[:, None] != labels[:_CENTRES], similarity, -1).max(1)
         reliable = counts.min() >= 3 and np.mean(held_out.argmax(1) == checked) >= 0.9
-        self._familiar = float(np.quantile(others, 0.95)) + 0.05 if reliable else np.inf
+        self._familiar = max(float(np.quantile(others, 0.95)) + 0.05, 0.2) if reliable else np.inf
+        shortfall = logits.max(1) - logits[:, self.seen].max(1)  # how far the examples themselves lose to those options
+        self._boost = min(2 * float(np.quantile(shortfall, 0.75)), _MOST_BOOST)
 
     def _features(self, vectors: Floats) -> Floats:
         """Views of equal weight, joined into one unit vector. A view that is missing (NaN) says nothing."""
@@ -85,13 +93,10 @@ class Head:
         margin = trust * len(self.seen) ** 0.5  # more rivals need a wider one
         expected = _EXPECTED * [min(alone, 1), margin, min(alone, 1)]
         strengths = _fit_strengths(signals[fair], labels[fair], weights[fair], expected)
-        if self.only_corrections:
-            strengths = np.array([1, min(strengths[1], _CORRECTION_STRENGTH), 0])
         self._zero_shot_strength = strengths[0]
         self._weights *= strengths[1]
         self._offset = -strengths[1] * head_lean - strengths[2] * trust * lean
-        is_telling = fair.all() and not self.only_corrections
-        self.held_out_accuracy = float(np.mean((signals @ strengths).argmax(1) == labels)) if is_telling else None
+        self.held_out_accuracy = float(np.mean((signals @ strengths).argmax(1) == labels)) if fair.all() else None
 
     def apply(self, logits: Floats, vectors: Floats) -> Floats:
         """The blended logits of one state."""
@@ -99,12 +104,19 @@ class Head:
         similarity = np.einsum("cd,d->c", self._centres, self._features(vectors))
         blended = self._zero_shot_strength * logits[self.seen] + self._offset
         blended += np.einsum("c,co->o", _kernel(similarity.astype(float)), self._weights)
+        if self.only_corrections:  # they hold for states much like them
+            blended += (1 - _ramp(similarity.max(), 0.4, 0.3)) * (logits[self.seen] - blended)
         # Examples say which of their own options fits. Against the other options, the zero-shot verdict stands,
         # unless the state is much like the examples.
-        familiarity = min(max((float(similarity.max()) - self._familiar) / 0.2, 0.0), 1.0)
+        familiarity = _ramp(similarity.max(), self._familiar, 0.2)
         result = logits.astype(float)
-        result[self.seen] = blended - blended.max() + logits[self.seen].max() + _FAMILIAR_BOOST * familiarity
+        result[self.seen] = blended - blended.max() + logits[self.seen].max() + self._boost * familiarity
         return result
+
+
+def _ramp(value: float, start: float, width: float) -> float:
+    """0 up to `start`, and 1 from `width` further on."""
+    return min(max((float(value) - start) / width, 0.0), 1.0)
 
 
 def _accuracy(scores: Floats, labels: Labels) -> float:

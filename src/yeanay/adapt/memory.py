@@ -14,7 +14,7 @@ from yeanay.adapt import encodings as encoding_files
 from yeanay.adapt import profile
 from yeanay.adapt.encodings import Encodings
 from yeanay.adapt.fit import Calibration, Fit, check_target
-from yeanay.adapt.profile import Examples, Lesson, Lessons, Sample, distinct, lesson_for, lesson_key, parse_examples
+from yeanay.adapt.profile import Examples, Lesson, Lessons, distinct, lesson_for, lesson_key, parse_examples
 from yeanay.adapt.reader import Reader
 from yeanay.backends.base import Job, Specialist
 from yeanay.errors import InputError, quote
@@ -23,7 +23,7 @@ from yeanay.models import Models
 from yeanay.questions import Question
 
 _ONLY_CORRECTIONS = (
-    "Nearly all of these examples are the model's mistakes, which alone change few other answers: "
+    "Nearly all of these examples are the model's mistakes, which alone change only very similar texts: "
     "add as many ordinary ones, that it gets right."
 )
 
@@ -197,16 +197,11 @@ class Memory:
         if reader.specialist:
             self._specialists[reader.key] = ref(reader.specialist)
             self._drop_replaced_specialists()
-        fit = Fit(lesson, reader, self._encodings_of(lesson, reader), self._calibration_rows(lesson, reader))
+        routes = self._routes(lesson.question, distinct(lesson.calibration))
+        own = tuple(row for row in lesson.calibration if reader.specialist or routes[row.key] == reader.name)
+        fit = Fit(lesson, reader, self._encodings_of(lesson, reader), own)
         self._fits.setdefault(lesson, {})[reader.key] = fit
         return fit
-
-    def _calibration_rows(self, lesson: Lesson, reader: Reader) -> Sample:
-        """Those that this model would answer. A specialist answers all, but its own training rows would flatter it."""
-        if reader.specialist:
-            return tuple(row for row in lesson.calibration if row.key not in reader.specialist.trained_on)
-        routes = self._routes(lesson.question, distinct(lesson.calibration))
-        return tuple(row for row in lesson.calibration if routes[row.key] == reader.name)
 
     def _drop_replaced_specialists(self) -> None:
         for gone in [key for key, specialist in self._specialists.items() if specialist() is None]:
