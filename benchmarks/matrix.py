@@ -88,7 +88,7 @@ class Floor:
 
     def ms(self, states: list[str], questions: dict[str, Any], new: bool) -> float:
         config, vocabulary, work = self._config, self._encoder._vocabulary, 0
-        rows = sum(len(vocabulary.question(render_question(q)).token) for q in parse_questions(questions))
+        rows = sum(len(vocabulary.question(render_question(q, True)).token) for q in parse_questions(questions))
         for state in states:
             tokens = len(vocabulary.state(state))
             work += tokens * config.layers * (self._layer + 2 * self._width * min(tokens, config.window))

@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import yeanay
+from yeanay.adapt.specialist import make_specialist, read_specialist, write_specialist
 from yeanay.backends.base import Job
 from yeanay.backends.encoder import backend, blocks, passes, past
 from yeanay.backends.encoder.checkpoint import BUILT_IN, Checkpoint
@@ -145,6 +147,40 @@ def test_symbols_that_have_no_token_are_still_told_apart(name):
     assert len(tokens("😂" * 5_000 + "─" * 5_000)[0]) < 20
     with pytest.raises(yeanay.LimitError, match="spelt out"):
         model.predict("👍👎" * 50_000, asked)
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("WHERE IS MY PARCEL?", "where is my parcel? (in capitals)"),
+        ("AB-1234 XY-5678 QR-9012 ST-3456", None),
+        ("NEW YORK", None),
+        ("I said NO to THAT one AT ALL", None),
+        ("𝗨𝗿𝗴𝗲𝗻𝘁 ＲＥＦＵＮＤ: 1½ hours, −5", "Urgent REFUND: 1 1/2 hours, -5"),
+        ("★★☆☆☆ slow", "(2 out of 5 stars) slow"),
+    ],
+)
+def test_text_is_tidied(typed, read):
+    assert render({"body": typed}, tidy=True) == f"body: {read or typed}"
+
+
+def test_capitals_change_no_answer_unless_the_weights_were_trained_on_them_as_typed(tmp_path):
+    def logits(model, write, specialist=None):
+        labels = [*map(write, ["billing", "hr", "shipping"])]
+        asked = {kind: {"type": kind, "instructions": "Which?", "criteria": labels} for kind in ("choice", "score")}
+        return np.concatenate(model.read([Job("My parcel is late", parse_questions(asked))], specialist)[0].logits)
+
+    model = encoder("multilingual")
+    assert np.array_equal(logits(model, str.upper), logits(model, str.lower))
+    assert np.array_equal(logits(model, str.title)[3:], logits(model, str.lower)[3:])
+    identity = make_specialist(np.eye(384), np.zeros(384), model.fingerprint)
+    for tidies in (True, False):
+        write_specialist(tmp_path, replace(identity, tidies_text=tidies))
+        stored = read_specialist(tmp_path)
+        assert np.array_equal(logits(model, str.upper, stored), logits(model, str.lower)) == tidies
+    fixtures = Path(__file__).parent / "fixtures"
+    assert not read_specialist(fixtures / "specialist-1").tidies_text
+    assert not Checkpoint(fixtures / "export-1").config.tidies_text
 
 
 def test_a_long_state_is_read_to_its_end(fast):

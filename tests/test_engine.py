@@ -87,6 +87,12 @@ def test_auto_routes_by_language(auto, state, model, detector, monkeypatch):
     assert auto.predict(state, {"refund": REFUND})["model"] == f"yeanay-{model}"
 
 
+def test_capitals_and_styled_letters_do_not_mislead_the_router(auto):
+    shouted = {"status": "open", "body": "MI PEDIDO NO HA LLEGADO Y NADIE CONTESTA"}
+    replies = auto.predict_batch([shouted, "𝗨𝗿𝗴𝗲𝗻𝘁: my parcel is late"], {"refund": REFUND})
+    assert [reply["model"] for reply in replies] == ["yeanay-multilingual", "yeanay-default"]
+
+
 def test_a_foreign_question_does_not_move_its_neighbours(auto):
     russian = {"type": "noul", "instructions": "Клиент просит вернуть деньги?"}
     mixed = auto.predict(TICKET, {"ru": russian, "team": TEAM})

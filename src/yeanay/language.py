@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from yeanay.questions import Question
+from yeanay.tidy import tidy_text
 
 try:
     import pycld2
@@ -50,7 +51,7 @@ def needs_other_script(text: str) -> bool:
 
 def is_english(content: Any) -> bool:
     """Judge JSON content by its text values; keys are English in most programs, whatever the users write."""
-    text = " ".join(strings_in(content))
+    text = " ".join(tidy_text(part, note="") for part in strings_in(content))
     if needs_other_script(text):
         return False
     if len(text) > _SAMPLE_CHARACTERS:

@@ -34,7 +34,7 @@ class Reader:
     def key(self) -> tuple[str, ...]:
         """All that a fit depends on."""
         specialist = self.specialist and (self.specialist.fingerprint, self.specialist.temperatures)
-        parts = self.backend.fingerprint, self.precision, specialist
+        parts = self.backend.fingerprint, self.precision, specialist, (self.specialist or self.backend).tidies_text
         return _VECTOR_RECIPE, *map(str, parts), str(self.partner is not None)
 
     def temperature(self, question: Question) -> float:

@@ -33,6 +33,7 @@ class _Header(_Version):
     fingerprint: str
     temperatures: dict[str, Annotated[float, Field(gt=0, allow_inf_nan=False)]]
     trained_on: list[str] = []
+    tidies_text: bool = False
 
 
 def make_specialist(weight: Floats, bias: Floats, base: str, temperatures: Temperatures | None = None) -> Specialist:
@@ -54,6 +55,7 @@ def write_specialist(folder: Path, specialist: Specialist) -> None:
         fingerprint=specialist.fingerprint,
         temperatures=dict(specialist.temperatures),
         trained_on=sorted(specialist.trained_on),
+        tidies_text=specialist.tidies_text,
     )
     with replacing(folder / FILE) as draft:
         tensors = {"weight": specialist.weight, "bias": specialist.bias}
@@ -84,7 +86,7 @@ def _read_version(path: Path, _version: tuple[int, ...]) -> Specialist:
         ) from error
     if specialist.fingerprint != header.fingerprint:
         raise InputError(f"{path} is damaged: its tensors do not have the recorded hash", _WHERE)
-    return replace(specialist, trained_on=frozenset(header.trained_on))
+    return replace(specialist, trained_on=frozenset(header.trained_on), tidies_text=header.tidies_text)
 
 
 def read_ariadne(path: Path, base: Backend) -> Specialist:

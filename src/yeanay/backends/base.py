@@ -52,6 +52,7 @@ class Specialist:
     fingerprint: str  # a hash of the weight and the bias
     temperatures: Temperatures = field(default_factory=dict)  # empty: use the base's
     trained_on: frozenset[str] = frozenset()  # hashes of states, as profiles make them
+    tidies_text: bool = True  # as its base did in training
 
 
 class Backend(Protocol):
@@ -63,11 +64,15 @@ class Backend(Protocol):
 
     @property
     def fingerprint(self) -> str:
-        """A hash of the weights and of the settings that shape the logits; the same at any precision."""
+        """A hash of the weights and of the architecture; the same at any precision."""
 
     @property
     def temperatures(self) -> Temperatures:
         """The checkpoint's calibration."""
+
+    @property
+    def tidies_text(self) -> bool:
+        """Whether text goes through `yeanay.tidy` first."""
 
     def read(
         self,

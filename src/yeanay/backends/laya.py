@@ -42,6 +42,8 @@ def _find(name: str) -> Path:
 class LayaBackend:
     """A checkpoint by its folder, its Hugging Face name, or `english`, `typed-decisions` or `multilingual`."""
 
+    tidies_text = False
+
     def __init__(self, name: str, threads: int, device: str = "cpu") -> None:
         self.device, folder = use_device(device, threads), _find(name)
         self.name = f"laya:{Path(name).absolute().name}"

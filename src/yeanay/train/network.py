@@ -97,9 +97,9 @@ class Network(nn.Module):
     def check(self, case: Case) -> None:
         """Refuse a case that inference would find too long, or that would exhaust the memory here."""
         if characters(case) > _SURELY_SMALL:
-            state = len(self.vocabulary.tokens(render(case.state))[0])
+            state = len(self.vocabulary.tokens(render(case.state, self.config.tidies_text))[0])
             limits.check_length("tokens in the state", state, limits.STATE_TOKENS, ("state",))
-            sizes = [len(self._lay_out_question(render_question(question)).token) for question in case.questions]
+            sizes = [len(self._lay_out_question(text).token) for text in self._texts(case)]
             limits.check_length("tokens in all questions", sum(sizes), limits.ALL_QUESTION_TOKENS, ("questions",))
             what = "too large to train on; ask fewer options or questions in a case. Question tokens × tokens read"
             cells = sum(size * (size + state) for size in sizes)
@@ -109,7 +109,7 @@ class Network(nn.Module):
         """The logits, one row a question."""
         w, config = self.fixed | self._trained(), self.config
         states = [self._lay_out_state(case.state) for case in cases]
-        texts = [[render_question(question) for question in case.questions] for case in cases]
+        texts = list(map(self._texts, cases))
         questions = {text: self._lay_out_question(text) for asked in texts for text in asked}
         state_rows, question_rows = self._lower_layers(states, questions, w)
 
@@ -122,9 +122,12 @@ class Network(nn.Module):
         self.tokens_read += len(x) * self.training
         return self._head(layers.norm(x, w, "final_norm") if self._t5 else x, joined(layouts), cases, w)
 
+    def _texts(self, case: Case) -> list[QuestionText]:
+        return [render_question(question, self.config.tidies_text) for question in case.questions]
+
     def _lay_out_state(self, state: Any) -> QuestionLayout:
         """A state in a question's shape, so that the two can be packed together."""
-        token = self.vocabulary.state(render(state))
+        token = self.vocabulary.state(render(state, self.config.tidies_text))
         position = np.arange(len(token)) % self.config.window
         return QuestionLayout(token, np.full_like(token, STATE), np.zeros_like(token), position)
 

@@ -21,7 +21,7 @@ from yeanay.backends.encoder.backend import Encoder
 from yeanay.cases import Case
 from yeanay.errors import InputError, TooLongError, YeanayError, quote
 from yeanay.models import Models
-from yeanay.probability import Temperatures, temperature_for
+from yeanay.probability import Floats, Temperatures, temperature_for
 from yeanay.train.data import check_labels, state_text
 from yeanay.train.loop import Progress, check_cases, fit
 from yeanay.train.loss import pad_logits
@@ -140,7 +140,12 @@ def train_specialists(
     check_labels(training)
     width = width_of(backend)
     trained_on = frozenset(state_key(case.state) for case in training)
-    identity = make_specialist(np.eye(width), np.zeros(width), backend.fingerprint)
+
+    def specialist_of(weight: Floats, bias: Floats) -> Specialist:
+        specialist = make_specialist(weight, bias, backend.fingerprint)
+        return replace(specialist, trained_on=trained_on, tidies_text=backend.tidies_text)
+
+    identity = specialist_of(np.eye(width), np.zeros(width))
     _check_fit(backend, [*training, *validation], identity)
     _check_identity(backend, validation, identity)
     network, frozen = _frozen_network(backend, device)
@@ -159,10 +164,9 @@ def train_specialists(
         progress = fit(model, training, recipe.settings.model_copy(update={"seed": seed}), validation)
         if _hash(frozen) != before:
             raise YeanayError("training changed the frozen base, so the specialist was discarded")
-        weight, bias = (tensor.detach().cpu().numpy() for tensor in (affine.weight, affine.bias))
-        specialist = make_specialist(weight, bias, backend.fingerprint)
+        specialist = specialist_of(*(tensor.detach().cpu().numpy() for tensor in (affine.weight, affine.bias)))
         fitted = fit_temperatures(_answers(backend, validation, specialist), backend.temperatures)
-        yield Trial(seed, replace(specialist, temperatures=fitted, trained_on=trained_on), progress)
+        yield Trial(seed, replace(specialist, temperatures=fitted), progress)
 
 
 def _frozen_network(backend: Any, device: torch.device) -> tuple[nn.Module, list[Tensor]]:

@@ -21,6 +21,8 @@ _PASS_TOKENS = 512
 class DecoderBackend:
     """A chat model, plain or trained, by its folder or its Hugging Face name."""
 
+    tidies_text = False
+
     def __init__(self, name: str, threads: int, device: str = "cpu") -> None:
         self._device = use_device(device, threads)
         self.decoder = open_decoder(find_folder(name, PATTERNS)).to(self._device)

@@ -32,6 +32,7 @@ class Encoder:
         self.name = self.checkpoint.name
         self.fingerprint = self.checkpoint.fingerprint
         self.temperatures = self.checkpoint.config.temperatures
+        self.tidies_text = self.checkpoint.config.tidies_text
         loaded = store.load(self.checkpoint, precision, threads, device)
         self._runtime, self._vocabulary, self._latin_only = loaded.runtime, loaded.vocabulary, loaded.latin_only
         self._passes = Passes(loaded.runtime, threads if device == "cpu" else 1, loaded.open_narrow)
@@ -47,15 +48,15 @@ class Encoder:
     ) -> list[Reading]:
         """Answer every job, in order."""
         planned: dict[int, list[PlannedQuestion]] = {}  # the jobs of a batch share one list of questions
-        segments, unbroken = [], 0
+        segments, unbroken, tidy = [], 0, (specialist or self).tidies_text
         for job in jobs:
             if pause and unbroken > _TOKENISED_AT_ONCE:
                 pause()
                 unbroken = 0
             if id(job.questions) not in planned:
-                planned[id(job.questions)] = self._plan_all(job.questions, specialist)
+                planned[id(job.questions)] = self._plan_all(job.questions, specialist, tidy)
             with job.blamed():
-                segments.append(self._segment(job, planned[id(job.questions)]))
+                segments.append(self._segment(job, planned[id(job.questions)], tidy))
             unbroken += len(segments[-1].tokens)
 
         readings: dict[int, Reading] = {}
@@ -79,8 +80,8 @@ class Encoder:
             vectors = [np.vstack([state, _unit(readouts.sum(0))]) for readouts in segment.readouts]
         return Reading(logits, vectors, len(segment.tokens), segment.rows)
 
-    def _segment(self, job: Job, questions: list[PlannedQuestion]) -> Segment:
-        text = render(job.state)
+    def _segment(self, job: Job, questions: list[PlannedQuestion], tidy: bool) -> Segment:
+        text = render(job.state, tidy)
         segment = Segment(self._vocabulary.state(text), questions)
         config = self.checkpoint.config
         length = len(segment.tokens) - len(config.start) - len(config.end)
@@ -90,10 +91,12 @@ class Encoder:
         self._check_readable(text, "the state", ("state",))
         return segment
 
-    def _plan_all(self, questions: Sequence[Question], specialist: Specialist | None) -> list[PlannedQuestion]:
+    def _plan_all(
+        self, questions: Sequence[Question], specialist: Specialist | None, tidy: bool
+    ) -> list[PlannedQuestion]:
         planned, total = [], 0
         for question in questions:
-            key = specialist.fingerprint if specialist else "", render_question(question)
+            key = specialist.fingerprint if specialist else "", render_question(question, tidy)
             with self._lock:
                 found = self._cache.get(key)
             if found is None:

@@ -57,6 +57,7 @@ class Config:
     extra_tokens: list[str]
     backbone: dict[str, Any]  # repo, revision, sha256 by file, and our tensors' names there
     temperatures: dict[str, float]
+    tidies_text: bool = False  # weights that were trained on a user's text as typed must go on reading it so
 
     @classmethod
     def read(cls, folder: Path) -> Config:
@@ -90,8 +91,10 @@ class Checkpoint:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of all that shapes the logits. Specialists record it, so its recipe must never change."""
-        settings = json.dumps(asdict(self.config) | {"temperatures": None}, sort_keys=True)
+        """A hash of the network. Specialists record it, so its recipe must never change."""
+        fields = asdict(self.config) | {"temperatures": None}
+        del fields["tidies_text"]  # a specialist has its own
+        settings = json.dumps(fields, sort_keys=True)
         try:
             return hashlib.sha256((settings + sha256(self.folder / DELTA_FILE)).encode()).hexdigest()
         except OSError as error:

@@ -61,7 +61,9 @@ def _peaks(weights: Weights, checkpoint: Checkpoint, vocabulary: Vocabulary, thr
     runtime = Runtime(open_session(graph, threads), weights, config)
     segments = []
     for name, state in _SAMPLES.items():
-        layouts = [vocabulary.question(render_question(question)) for question in parse_questions(preset(name))[:3]]
+        layouts = [
+            vocabulary.question(render_question(question, False)) for question in parse_questions(preset(name))[:3]
+        ]
         segments.append(Segment(vocabulary.state(render(state)), [PlannedQuestion(q, runtime.biases) for q in layouts]))
     names = [f"layers.{layer}.{product}" for layer in range(config.layers) for product in PRODUCTS]
     return dict(zip(names, runtime.run(segments, also=names), strict=True))

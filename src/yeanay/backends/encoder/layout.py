@@ -61,8 +61,8 @@ class Vocabulary:
     def tokens(self, *texts: str) -> list[list[int]]:
         """Each text's tokens, with no markers."""
         spelt = list(map(self._spelt, texts))
-        if spelt != list(texts):  # names are long, and far too much text is refused without being tokenised
-            limits.check_length("characters, with symbols spelt out", sum(map(len, spelt)), limits.STATE_CHARACTERS, ())
+        # Text grows as it is rendered, and far too much is refused without being tokenised.
+        limits.check_length("characters when spelt out", sum(map(len, spelt)), limits.ALL_QUESTION_CHARACTERS, ())
         # One by one: a batch call starts a thread pool that would ignore the caller's thread count.
         return list(map(self.tokenizer.tokens, spelt))
 

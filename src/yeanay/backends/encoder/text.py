@@ -4,6 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from yeanay.questions import Question, label_key
+from yeanay.tidy import tidy_labels, tidy_levels, tidy_text
 
 _OPENINGS = {"choice": "Choose: ", "score": "Rate: ", "noul": "Yes or no: "}
 
@@ -20,28 +21,30 @@ class QuestionText(NamedTuple):
         return self.line.partition(": ")[2], *self.options
 
 
-def render(value: Any, nested: bool = False) -> str:
+def render(value: Any, tidy: bool = False, nested: bool = False) -> str:
     """JSON content on one line, without the quotes that would only cost tokens."""
     if isinstance(value, str):
-        return " | ".join(" ".join(words) for line in value.splitlines() if (words := line.split()))
+        lines = (tidy_text(value) if tidy else value).splitlines()
+        return " | ".join(" ".join(words) for line in lines if (words := line.split()))
     if isinstance(value, dict):
-        fields = " | ".join(f"{_spaced(label_key(key))}: {render(item, True)}" for key, item in value.items())
+        fields = " | ".join(f"{_spaced(label_key(key))}: {render(item, tidy, True)}" for key, item in value.items())
         return f"{{ {fields} }}" if nested else fields
     if isinstance(value, (list, tuple)):
-        items = " ; ".join(render(item, True) for item in value)
+        items = " ; ".join(render(item, tidy, True) for item in value)
         return f"[ {items} ]" if nested else items
     return json.dumps(value)
 
 
-def render_question(question: Question) -> QuestionText:
+def render_question(question: Question, tidy: bool) -> QuestionText:
     """The text of a question and its options."""
-    described = ["" if item is None else render(item) for item in question.descriptions]
+    described = ["" if item is None else render(item, tidy) for item in question.descriptions]
     if question.type == "score":
-        options = [f"{number}/{len(described)} {level}" for number, level in enumerate(described, 1)]
+        levels = tidy_levels(described) if tidy else described
+        options = [f"{number}/{len(levels)} {level}" for number, level in enumerate(levels, 1)]
     else:
-        labels = ("no", "yes") if question.type == "noul" else question.keys
+        labels = ("no", "yes") if question.type == "noul" else tidy_labels(question.keys) if tidy else question.keys
         options = [f"{label}: {text}" if text else label for label, text in zip(labels, described, strict=True)]
-    instructions = "" if question.instructions is None else render(question.instructions)
+    instructions = "" if question.instructions is None else render(question.instructions, tidy)
     return QuestionText(_OPENINGS[question.type] + _spaced(instructions), tuple(map(_spaced, options)))
 
 
