@@ -229,6 +229,8 @@ def test_learning_the_calibration_rows_ends_the_guarantee(engine):
 def test_a_learned_row_is_known_in_any_spacing_or_case(engine):
     engine.learn("team", TEAM, TAUGHT + [(f"{state.upper()}\n", team) for state, team in MANY[::2]])
     assert engine.calibrate("team", TEAM, MANY, target_accuracy=0.9)["threshold"] == gate.NEVER
+    with pytest.raises(yeanay.InputError, match="not learned"):
+        engine.calibrate("team", TEAM, MANY[::2])
 
 
 def test_options_that_the_model_already_gets_right_take_nothing_from_untaught_ones(engine):

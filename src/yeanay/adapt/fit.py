@@ -12,6 +12,7 @@ from yeanay.adapt.head import Head, rounds_of
 from yeanay.adapt.profile import Example, Lesson, Sample, distinct
 from yeanay.adapt.reader import Reader, has_many_options
 from yeanay.answers import DECIMALS
+from yeanay.backends.base import Specialist
 from yeanay.backends.encoder.text import render
 from yeanay.errors import InputError
 from yeanay.probability import Floats, fit_temperature, softmax
@@ -42,7 +43,7 @@ class Fit:
         self.temperature = 1.0
         self.threshold: float | None = None if lesson.target_accuracy is None else gate.NEVER
         self.report: Calibration | None = None
-        learned = _learned(calibration, lesson, reader)
+        learned = learned_keys(calibration, lesson, reader.specialist)
         unseen = [row for row in calibration if row.key not in learned]
         self.refused |= encodings.add(reader, distinct(unseen), with_logits=True)
         # By hash: an order that owes nothing to the labels.
@@ -80,9 +81,11 @@ class Fit:
     def _calibrate(self, logits: Floats, rows: Sequence[Example], learned: int, target: float | None) -> None:
         labels = np.array([row.label for row in rows])
         _, states = np.unique([row.key for row in rows], return_index=True)  # the first row of each
+        split, fitted = 0, states
         # With three options a temperature can reorder confidences, so the gate must leave it rows of its own.
-        split = 0 if target is None or logits.shape[1] <= 2 else _rows_for_temperature(len(states), target)
-        fitted = states[:split] if target and logits.shape[1] > 2 else states
+        if target is not None and logits.shape[1] > 2:
+            split = _rows_for_temperature(len(states), target)
+            fitted = states[:split]
         if len(fitted):
             self.temperature = fit_temperature(list(logits[fitted]), labels[fitted].tolist())
         if learned:  # people teach the rows that were wrong, so the rest flatter the model
@@ -122,10 +125,10 @@ class Fit:
         self.report["message"] = f"{message} {verdict}"
 
 
-def _learned(calibration: Sample, lesson: Lesson, reader: Reader) -> set[str]:
+def learned_keys(calibration: Sample, lesson: Lesson, specialist: Specialist | None = None) -> set[str]:
     """The keys of the rows that the specialist was trained on, or that were taught, in any spacing or letter case."""
     taught = {render(example.state).casefold() for example in lesson.examples.values()} if calibration else set()
-    trained_on = reader.specialist.trained_on if reader.specialist else frozenset()
+    trained_on = specialist.trained_on if specialist else frozenset()
     return {row.key for row in calibration if row.key in trained_on or render(row.state).casefold() in taught}
 
 

@@ -13,7 +13,7 @@ from yeanay import limits
 from yeanay.adapt import encodings as encoding_files
 from yeanay.adapt import profile
 from yeanay.adapt.encodings import Encodings
-from yeanay.adapt.fit import Calibration, Fit, check_target
+from yeanay.adapt.fit import Calibration, Fit, check_target, learned_keys
 from yeanay.adapt.profile import Examples, Lesson, Lessons, distinct, lesson_for, lesson_key, parse_examples
 from yeanay.adapt.reader import Reader
 from yeanay.backends.base import Job, Specialist
@@ -117,7 +117,8 @@ class Memory:
         given = parse_examples(question, pairs)
         with self._lock:
             lesson = lesson_for(question, self.lessons) or Lesson(question)
-            unseen = distinct(row for row in given if row.key not in lesson.examples)
+            learned = learned_keys(given, lesson)
+            unseen = distinct(row for row in given if row.key not in learned)
             if not unseen:
                 raise InputError(f"question {quote(question.name)}: calibration needs examples that were not learned")
             if target is not None:
