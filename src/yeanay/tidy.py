@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 _STYLED_LETTERS = (*range(0x1D400, 0x1D800), *range(0xFF01, 0xFF5F))  # bold, italic and the like; full-width
 _PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in _STYLED_LETTERS}
-_PLAIN |= {
-    ord(part): " " + unicodedata.normalize("NFKC", part).replace("⁄", "/") for part in "¼½¾⅓⅔⅛⅜⅝⅞"
-}  # 1½ is not 11/2
+# The space keeps 1½ from becoming 11/2.
+_PLAIN |= {ord(part): " " + unicodedata.normalize("NFKC", part).replace("⁄", "/") for part in "¼½¾⅓⅔⅛⅜⅝⅞"}
 _PLAIN |= dict.fromkeys(map(ord, "‐‑‒−"), "-") | {ord("≠"): " (not equal to) "}  # stripping accents would leave =
 _RATING = re.compile("(?<![★☆])[★☆]{5}(?![★☆])")
 _LONG_CAPITALS = re.compile("[A-Z]{5}")  # shorter runs are mostly codes and acronyms

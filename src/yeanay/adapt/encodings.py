@@ -2,9 +2,9 @@
 
 import contextlib
 import hashlib
-from collections.abc import Callable
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
@@ -12,8 +12,8 @@ from safetensors.numpy import load, save
 
 from yeanay.adapt.profile import Examples
 from yeanay.adapt.reader import BARE, Reader, has_many_options
-from yeanay.backends.base import Job, each_or_error
-from yeanay.errors import InputError, quote
+from yeanay.backends.base import Job, Reading, each_or_error
+from yeanay.errors import InputError
 from yeanay.files import json_sha256, replacing
 from yeanay.probability import Floats
 from yeanay.questions import Question
@@ -40,26 +40,17 @@ class Encodings:
             with contextlib.suppress(OSError, SafetensorError, KeyError, ValueError):
                 self._load(profile)
 
-    def require(self, reader: Reader, examples: Examples, with_logits: bool) -> None:
-        """Like `add`, but one example that this model cannot read refuses them all, before any long work."""
-        try:
-            self._add(reader, examples, with_logits, lambda work, jobs: work(jobs))
-        except InputError as error:
-            if hasattr(error, "state"):
-                error.args, error.location = (f"the example {quote(error.state)}: {error}",), ("examples",)
-            raise
+    def add(self, reader: Reader, examples: Examples, with_logits: bool, strict: bool = False) -> dict[str, InputError]:
+        """Read those of the examples that are new; return the refusal of each that this model cannot read.
 
-    def add(self, reader: Reader, examples: Examples, with_logits: bool) -> dict[str, InputError]:
-        """Read those of the examples that are new; return the refusal of each that this model cannot read."""
-        return self._add(reader, examples, with_logits, each_or_error)
-
-    def _add(
-        self, reader: Reader, examples: Examples, with_logits: bool, run: Callable[..., Any]
-    ) -> dict[str, InputError]:
+        If `strict`, the first refusal is raised instead, before any long work.
+        """
         asked = (BARE if has_many_options(self.question) and not with_logits else self.question,)
         new = [key for key in examples if key not in (self.logits if with_logits else self.vectors)]
         jobs = [Job(examples[key].state, asked) for key in new]
-        results = dict(zip(new, run(lambda some: reader.read(some, lambda _: True), jobs), strict=True))
+        read = partial(reader.read, learned=lambda _: True)
+        outcomes: Sequence[Reading | InputError] = read(jobs) if strict else each_or_error(read, jobs)
+        results = dict(zip(new, outcomes, strict=True))
         readings = {key: result for key, result in results.items() if not isinstance(result, InputError)}
         vectors = [reading.vectors[0] for reading in readings.values()]
         if asked[0] is self.question:

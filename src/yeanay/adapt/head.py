@@ -4,6 +4,8 @@ Every option counts alike, however many examples it has. The strengths of the bl
 predictions in closed form. One example of each option is left out at a time, which keeps the rest in balance.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -52,14 +54,11 @@ class Head:
         checked = among_seen[: len(logits)]
         self._blend(logits[:, self.seen], held_out, checked, rounds, counts[checked] > 1)
 
-        # Between two options, mistakes that were picked out would teach the head to say the opposite of the model.
-        self.only_corrections = False
-        if len(self.seen) == 2 and (right := _accuracy(logits[:, self.seen], checked)) < _MOSTLY_WRONG:
-            # Or the labels mean something new: then the errors are not all narrow, and the states' own vectors differ.
-            own = features[:, : vectors.shape[-1]] * vectors.shape[-2] ** 0.5
-            _, by_state = _ridge(_kernel((own @ own[:_CENTRES].T).astype(float)), targets, weights, rounds)
-            all_narrow = right == 0 and np.median(np.abs(np.diff(logits[:, self.seen]))) < _NARROW_MARGIN
-            self.only_corrections = all_narrow or counts.min() < 2 or _accuracy(by_state, checked) < _CLEARLY_APART
+        def held_out_by_state() -> Floats:
+            own = features[:, : vectors.shape[-1]] * vectors.shape[-2] ** 0.5  # the first view alone
+            return _ridge(_kernel((own @ own[:_CENTRES].T).astype(float)), targets, weights, rounds)[1]
+
+        self.only_corrections = _are_corrections(logits[:, self.seen], checked, counts, held_out_by_state)
         if self.only_corrections:
             self.held_out_accuracy = None
 
@@ -112,6 +111,15 @@ class Head:
         result = logits.astype(float)
         result[self.seen] = blended - blended.max() + logits[self.seen].max() + self._boost * familiarity
         return result
+
+
+def _are_corrections(logits: Floats, labels: Labels, counts: Labels, held_out_by_state: Callable[[], Floats]) -> bool:
+    """Between two options, mistakes that were picked out would teach a head to say the opposite of the model."""
+    if len(counts) != 2 or (right := _accuracy(logits, labels)) >= _MOSTLY_WRONG:
+        return False
+    # Or the labels mean something new: then the errors are not all narrow, and the states' own vectors differ.
+    all_narrow = right == 0 and np.median(np.abs(np.diff(logits))) < _NARROW_MARGIN
+    return bool(all_narrow or counts.min() < 2 or _accuracy(held_out_by_state(), labels) < _CLEARLY_APART)
 
 
 def _ramp(value: float, start: float, width: float) -> float:

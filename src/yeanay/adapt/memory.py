@@ -175,7 +175,12 @@ class Memory:
         routes, fits = self._routes(lesson.question, new), {}
         for name, _ in Counter(routes.values()).most_common():
             reader, own = self.reader(name), {key: example for key, example in new.items() if routes[key] == name}
-            self._encodings_of(lesson, reader).require(reader, own, with_logits)
+            try:
+                self._encodings_of(lesson, reader).add(reader, own, with_logits, strict=True)
+            except InputError as error:
+                if hasattr(error, "state"):
+                    error.args, error.location = (f"the example {quote(error.state)}: {error}",), ("examples",)
+                raise
             fits[name] = self._fit(lesson, reader)
         self._swap({**self.lessons, lesson_key(lesson.question): lesson})
         return fits

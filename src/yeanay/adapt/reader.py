@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -30,7 +31,7 @@ class Reader:
     precision: str
     partner: Callable[[], Backend] | None  # a second model, whose vectors stand beside the first's
 
-    @property
+    @cached_property
     def key(self) -> tuple[str, ...]:
         """All that a fit depends on."""
         specialist = self.specialist and (self.specialist.fingerprint, self.specialist.temperatures)

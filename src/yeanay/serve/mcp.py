@@ -42,6 +42,14 @@ _INSTRUCTIONS = (
 )
 
 
+@contextmanager
+def _as_tool_error() -> Iterator[None]:
+    try:
+        yield
+    except YeanayError as error:
+        raise ToolError(str(error)) from None
+
+
 class Tools:
     """The engine loads beside the handshake, because a first download outlasts a client's patience."""
 
@@ -52,12 +60,10 @@ class Tools:
 
     @contextmanager
     def _engine(self) -> Iterator[Engine]:
-        try:
+        with _as_tool_error():
             with self._loading:
                 self._loaded = self._loaded or self._load()
             yield self._loaded
-        except YeanayError as error:
-            raise ToolError(str(error)) from None
 
     def warm_up(self) -> None:
         """Load the model. A failure is left for the first call, which tries again and can report it."""
@@ -116,10 +122,8 @@ class Tools:
 
 class _Server(MCPServer):
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **named: Any) -> Any:
-        try:
+        with _as_tool_error():
             check_gate_spelling(arguments)
-        except YeanayError as error:
-            raise ToolError(str(error)) from None
         return await super().call_tool(name, arguments, *rest, **named)
 
 
