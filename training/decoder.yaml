@@ -4,8 +4,10 @@ base: Qwen/Qwen2.5-1.5B-Instruct # on a CPU, HuggingFaceTB/SmolLM2-135M-Instruct
 out: data/models/decoder
 data:
   - files: cases/written.jsonl.xz
+  - files: cases/work.jsonl.xz
 validation:
   - files: cases/written_dev.jsonl.xz
+  - files: cases/work_dev.jsonl.xz
 rank: 16
 alpha: 32
 optimiser:

@@ -6,10 +6,12 @@ data:
   - {files: data/public, per_task: 150}
   - {files: data/rules.jsonl.xz, weight: 0.25}
   - {files: cases/scenarios.jsonl.xz}
+  - {files: cases/work.jsonl.xz}
   - {files: cases/written.jsonl.xz, weight: 0.1}
 validation:
   - {files: data/heldout, per_task: 60}
   - {files: cases/scenarios_dev.jsonl.xz}
+  - {files: cases/work_dev.jsonl.xz}
   - {files: cases/written_dev.jsonl.xz}
 exclude: [data/suites]
 shrink: 0.9
