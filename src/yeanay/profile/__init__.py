@@ -1,0 +1,1 @@
+"""What the user has taught: examples, temperatures and gates."""
