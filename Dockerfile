@@ -4,7 +4,8 @@ FROM python:3.11-slim AS build
 ARG MODEL=auto
 COPY . /source
 RUN python -m venv /opt/yeanay && /opt/yeanay/bin/pip install --no-cache-dir /source
-RUN /opt/yeanay/bin/yeanay export /opt/model --model "$MODEL"
+# The mount keeps the downloads between builds, and out of the image.
+RUN --mount=type=cache,target=/root/.cache /opt/yeanay/bin/yeanay export /opt/model --model "$MODEL"
 
 FROM python:3.11-slim
 COPY --from=build /opt /opt

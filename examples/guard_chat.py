@@ -7,7 +7,7 @@ import yeanay
 
 app = FastAPI()
 model = yeanay.load()
-CHECKS = {name: yeanay.preset("guard")[name] for name in ("jailbreak", "prompt_injection")}
+CHECKS = {name: yeanay.preset("guard")[name] for name in ("jailbreak", "prompt_injection", "ignore_instructions")}
 
 
 class Chat(BaseModel):

@@ -19,6 +19,12 @@ def fast():
     return yeanay.load("fast", threads=1)
 
 
+@pytest.fixture
+def engine():
+    """One that may be taught."""
+    return yeanay.load("fast", threads=1)
+
+
 @pytest.fixture(scope="session")
 def run_cli():
     """Run the real command; `expect` is its exit code."""
@@ -42,6 +48,18 @@ def write_laya():
 @pytest.fixture(scope="session")
 def laya_folder(write_laya, tmp_path_factory):
     return write_laya(tmp_path_factory.mktemp("laya") / "tiny")
+
+
+@pytest.fixture(scope="session")
+def chat_folder():
+    """A real chat model. Transformers fetches it file by file, which also works on mirrors that list no folders."""
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+    from transformers.utils import cached_file
+
+    name = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    AutoTokenizer.from_pretrained(name)
+    AutoModelForCausalLM.from_pretrained(name)
+    return Path(cached_file(name, "config.json")).parent
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ QUESTIONS = {
     "anger": {"type": "score", "instructions": "How angry is the customer?", "criteria": ["calm", "cross", "furious"]},
     "refund": {"type": "noul", "instructions": "Does the customer ask for a refund?"},
 }
+TOPICS = {"type": "tags", "instructions": "What is it about?", "criteria": ["a payment", "the weather"]}
 # Labels that mean nothing, so that only the examples can explain a right answer.
 DESK = {"type": "choice", "instructions": "Which desk?", "criteria": ["desk 1", "desk 2"]}
 DESK_EXAMPLES = [
@@ -68,12 +69,12 @@ class Server:
 
 
 @contextmanager
-def serving(*options, model="fast", key=None):
+def serving(*options, model="fast", key=None, name="serve"):
     command = [
         sys.executable,
         "-m",
         "yeanay",
-        "serve",
+        name,
         "--port=0",
         "--threads=1",
         f"--model={model}",

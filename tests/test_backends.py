@@ -10,7 +10,7 @@ import pytest
 from serving import DESK, DESK_EXAMPLES, QUESTIONS, STATE, serving
 
 import yeanay
-from yeanay.backends.base import Job
+from yeanay.backends.base import Job, read_jobs
 from yeanay.cases import write_cases
 from yeanay.errors import TooLongError
 from yeanay.questions import parse_questions
@@ -71,7 +71,7 @@ def test_learn_calibrate_eval_run_and_serve(model, engine, tmp_path, run_here):
 
 def test_no_order_neighbour_or_thread_changes_a_bit(backend):
     def bits(jobs, index):
-        reading = backend.read(jobs, vectors=True)[index]
+        reading = read_jobs(backend, jobs, vectors=True)[index]
         parts = zip(jobs[index].questions, reading.logits, reading.vectors, strict=True)
         return {question.name: logits.tobytes() + vectors.tobytes() for question, logits, vectors in parts}
 
@@ -87,7 +87,7 @@ def test_no_order_neighbour_or_thread_changes_a_bit(backend):
 
 def test_a_reading_has_logits_by_option_and_unit_vectors_when_asked(backend):
     job = Job(STATE, parse_questions(QUESTIONS))
-    plain, full = backend.read([job, Job("", ())])[0], backend.read([job], vectors=True)[0]
+    plain, full = read_jobs(backend, [job, Job("", ())])[0], read_jobs(backend, [job], vectors=True)[0]
     assert ([row.shape for row in plain.logits], plain.vectors) == ([(2,), (3,), (2,)], [])
     assert 0 < plain.state_tokens < plain.input_tokens
     assert np.linalg.norm(full.vectors, axis=2) == pytest.approx(np.ones((3, len(full.vectors[0]))), abs=1e-5)
@@ -99,12 +99,13 @@ def test_a_state_that_does_not_fit_is_blamed_before_any_pass(engine, backend):
         engine.predict_batch(states, QUESTIONS)
     jobs = [Job(state, parse_questions(QUESTIONS)) for state in states]
     with pytest.raises(TooLongError):
-        backend.read(jobs, pause=lambda: pauses.append(1))
+        read_jobs(backend, jobs, pause=lambda: pauses.append(1))
     assert not pauses
 
 
 def test_a_pause_may_answer_another_call(engine):
     jobs, inner = [Job(STATE * 4, parse_questions(QUESTIONS))] * 6, []
-    replies = engine.answer(jobs, pause=lambda: inner.append(engine.predict("hi", QUESTIONS)))
+    drafts = engine.run(list(map(engine.prepare, jobs)), lambda: inner.append(engine.predict("hi", QUESTIONS)))
+    replies = list(map(engine.reply, drafts))
     assert replies == [engine.predict(STATE * 4, QUESTIONS)] * 6
     assert inner[0] == inner[-1] == engine.predict("hi", QUESTIONS)

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from yeanay.backends.encoder import store
+from yeanay.backends.encoder import cache
 
 FAST = ("--model", "fast", "--threads", "1")
 TICKET = "I was charged twice, please refund the payment."
@@ -70,7 +70,13 @@ def test_a_fault_in_yaml_gets_one_line_with_the_cure(run_here, tmp_path):
 )
 def test_a_wrongly_indented_question_does_not_vanish(run_here, tmp_path, content):
     (tmp_path / "q.yaml").write_text(content)
-    assert "'refund' is not beside" in run_here("ask", TICKET, "--questions", tmp_path / "q.yaml", expect=2).err
+    assert "unknown field 'refund'" in run_here("ask", TICKET, "--questions", tmp_path / "q.yaml", expect=2).err
+
+
+def test_an_output_that_lacks_a_script_gets_escapes(run_cli):
+    narrow = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    asked = ("--choice", "счёт,доставка", "--model", "multilingual")
+    assert "\\u04" in run_cli("ask", TICKET, *asked, env=narrow).stdout
 
 
 def test_people_are_told_of_conflicts_and_see_levels_by_their_text(run_here, tmp_path, monkeypatch):
@@ -79,24 +85,26 @@ def test_people_are_told_of_conflicts_and_see_levels_by_their_text(run_here, tmp
     (tmp_path / "in.csv").write_text("text,mood\nThanks,livid\nFix it,cross\nThanks,calm\n")
     arguments = ("in.csv", "--questions", "q.yaml", "--model", "fast")
     printed = run_here("learn", *arguments, "--profile", "p")
-    assert "mood in rows 2 and 4" in printed.err
+    assert "row 2 and row 4" in printed.err
     assert "No examples yet for ['livid']" in printed.out
     run_here("eval", *arguments, "--report", "r.html")
     (tmp_path / "in.csv").write_text("text,mood\nThanks,calm\n我的包裹还没有到,cross\n", "utf-8")
     assert "in.csv, row 3" in run_here("learn", *arguments, "--profile", "p", expect=2).err
-    assert "<td>calm</td>" in (tmp_path / "r.html").read_text()
+    assert ">calm</" in (tmp_path / "r.html").read_text()
 
 
 def test_a_tilde_is_the_home_folder_in_every_path(run_here, tmp_path, monkeypatch):
-    monkeypatch.setenv("YEANAY_CACHE", str(store.cache_folder()))
+    monkeypatch.setenv("YEANAY_CACHE", str(cache.cache_folder()))
     monkeypatch.setenv("HOME", str(home := tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     home.mkdir()
     (home / "q.yaml").write_text("team: {type: choice, instructions: Team, criteria: [sales, billing]}")
     (home / "in.csv").write_text("text,team\nA quote please,sales\nCharged twice,billing\n")
-    arguments = ("~/in.csv", "--questions=~/q.yaml", "--profile=~/p", "--model=fast")
-    for command in (["learn"], ["learn"], ["eval"], ["run", "--out=~/out.csv"]):
-        run_here(*command, *arguments)
+    (home / "new.csv").write_text("text,team\nWhat does it cost?,sales\n")
+    arguments = ("--questions=~/q.yaml", "--profile=~/p", "--model=fast")
+    for command in (["learn"], ["learn"], ["run", "--out=~/out.csv"]):
+        run_here(*command, "~/in.csv", *arguments)
+    run_here("eval", "~/new.csv", *arguments)
     assert (home / "out.csv").exists()
     assert list(tmp_path.iterdir()) == [home]
 

@@ -36,12 +36,19 @@ def jevcompat(server, report, *options):
     }
 
 
-def test_a_second_language_loads_on_first_need(server):
-    assert server.client.get("/health").json()["loaded"] == ["default"]
+def test_both_languages_are_loaded_before_the_first_request(server):
+    assert server.client.get("/health").json()["loaded"] == ["default", "multilingual"]
     assert server.ask("请退还我的付款").json()["model"] == "yeanay-multilingual"
     assert server.ask().json()["model"] == "yeanay-default"
     assert server.ask(model="ml").json() == server.ask(lang="de").json() == server.ask(model="multilingual").json()
     assert server.ask(model="fast").status_code == 422
+    for lang in ("und", "C", "C.UTF-8", "en_US.UTF-8", ""):
+        assert server.ask(lang=lang).json()["model"] == "yeanay-default"
+    german = "Meine Karte wurde zweimal belastet, und ich möchte mein Geld zurück."
+    assert server.ask(german, lang="und").json()["model"] == "yeanay-multilingual"
+    assert server.ask(german, model="english").json()["model"] == "yeanay-default"
+    with_chinese = "Good morning, I am writing about the order that I placed with you last week.\n请退还我的付款。"
+    assert server.ask(with_chinese, model="english").json()["model"] == "yeanay-default+yeanay-multilingual"
 
 
 def test_jevcompat_with_a_key(server, tmp_path):
@@ -74,6 +81,13 @@ def test_the_python_sdk_with_zstd(server):
         pytest.raises(sdk.TypeSafeAuthenticationError),
     ):
         client.system_one(STATE, SDK_QUESTIONS)
+
+
+def test_the_sdk_gets_jevs_confidence_whichever_model_it_names(server):
+    with sdk.TypeSafeClient(api_key=KEY, base_url=server.url, timeout=120) as client:
+        replies = [client.system_one(STATE, SDK_QUESTIONS, model=model) for model in ("jev-latest", "auto", "default")]
+    wanted = server.ask().json()["answers"]["anger"]["x_jev_confidence"]
+    assert [reply.scores["anger"].confidence for reply in replies] == [wanted] * 3
 
 
 def test_the_async_python_sdk(server):

@@ -1,5 +1,6 @@
 """The examples in the README, the docs and examples/ run as written."""
 
+import json
 import os
 import re
 import runpy
@@ -12,18 +13,38 @@ import pytest
 from fastapi.testclient import TestClient
 from serving import serving
 
-from yeanay.cases import write_cases
+from yeanay.cases import parse_case, write_cases
 from yeanay.documents import read_questions
 from yeanay.tables.labelled import table_cases
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# These need a download that is not ours, another service, a long run, or an install.
-NOT_RUN = re.compile(r"laya:|decoder:|--ray|https?://|yeanay (serve|train|specialize|mcp)|SUITES|\.(xlsx|parquet) --q")
+PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+# These need a download, another service, a long run or a person.
+NOT_RUN = re.compile(
+    r"laya:|decoder:|--ray|https?://|venv|yeanay (serve|train|specialize|mcp|label|export|learn answered)|--download"
+)
+EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE)
+NUMBER = re.compile(r"\d+(\.\d+)?")
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def follow(page, capfd):
+    """Run a page's examples in order. A text block straight after one shows its output, whose numbers vary by CPU."""
+    examples = EXAMPLE.findall((ROOT / page).read_text("utf-8"))
+    assert any(shown for _, _, shown in examples)
+    names = {}
+    for language, code, shown in examples:
+        if language == "python":
+            exec(code, names)
+        elif not NOT_RUN.search(code):
+            subprocess.run(["bash", "-e", "-o", "pipefail", "-c", code], env=os.environ | {"PATH": PATH}, check=True)
+        printed = capfd.readouterr().out
+        if shown:
+            assert NUMBER.sub("0", printed).split() == NUMBER.sub("0", shown).split()
 
 
 @pytest.fixture
@@ -31,7 +52,7 @@ def folder(tmp_path, monkeypatch):
     """A working folder with the files that the docs suppose a user has."""
     shutil.copytree(ROOT / "examples" / "tickets", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", PATH)
     cases = table_cases(Path("checked.csv"), read_questions(Path("questions.yaml")))
     write_cases(Path("cases.jsonl"), (case.record for case in cases))
     Path("tickets.csv").write_text("subject,body\nLate,My parcel is late\n")
@@ -39,28 +60,38 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/learning.md"])
-def test_python_examples(page, folder):
-    assert blocks(page, "python")
-    Path("page.py").write_text("\n".join(blocks(page, "python")), "utf-8")
-    runpy.run_path("page.py")
+@pytest.mark.parametrize("page", ["usage", "moving", "presets", "rules", "focus", "learning", "evaluate", "models"])
+def test_examples_print_what_the_page_shows(page, folder, capfd):
+    follow(f"docs/{page}.md", capfd)
 
 
-@pytest.mark.parametrize("page", ["README.md", *(f"docs/{n}.md" for n in ("usage", "learning", "evaluate", "files"))])
-def test_command_examples(page, folder):
-    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
-    commands = [line for line in lines if line.startswith(("yeanay", "echo")) and not NOT_RUN.search(line)]
-    assert commands
-    for command in commands:
-        assert subprocess.check_output(command, shell=True), command
+def test_a_file_is_answered_corrected_and_taught(folder, capfd):
+    follow("docs/files.md", capfd)
+    answered = Path("answered.csv")
+    answered.write_text(answered.read_text("utf-8").replace("no (depot)", "yes"), "utf-8")
+    [teach] = [block for block in blocks("docs/files.md", "sh") if block.startswith("yeanay learn")]
+    assert "1 example" in subprocess.check_output(teach, shell=True, text=True)
+
+
+def test_the_case_format_is_as_shown():
+    [shown] = blocks("docs/evaluate.md", "json")
+    assert len(parse_case(json.loads(shown)).truths) == 4
+
+
+def test_the_readme_prints_what_it_shows(folder, capfd):
+    follow("README.md", capfd)
 
 
 def test_curl_examples(tmp_path):
-    with serving("--profile", tmp_path / "profile") as server:
+    with serving("--profile", tmp_path / "profile", model="default") as server:
         commands = re.findall(r"^curl .*?'$", "".join(blocks("docs/http.md", "sh")), re.DOTALL | re.MULTILINE)
-        assert len(commands) == 3
-        for command in commands:
-            subprocess.run(command.replace("http://127.0.0.1:8000", f"--fail -s {server.url}"), shell=True, check=True)
+        asked, taught = (
+            subprocess.check_output(command.replace("http://127.0.0.1:8000", server.url), shell=True, text=True)
+            for command in commands
+        )
+    [shown] = blocks("docs/http.md", "json")
+    assert json.loads(NUMBER.sub("0", asked)) == json.loads(NUMBER.sub("0", shown))
+    assert "undo" in json.loads(taught)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

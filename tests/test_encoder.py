@@ -2,7 +2,6 @@
 
 import json
 import random
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import yeanay
-from yeanay.adapt.specialist import make_specialist, read_specialist, write_specialist
-from yeanay.backends.base import Job
-from yeanay.backends.encoder import backend, blocks, passes, past
+from yeanay.backends.base import Job, read_jobs
+from yeanay.backends.encoder import backend
 from yeanay.backends.encoder.checkpoint import BUILT_IN, Checkpoint
+from yeanay.backends.encoder.runtime import blocks, kv_cache, passes
 from yeanay.backends.encoder.text import render
 from yeanay.backends.encoder.tokenizer import open_tokenizer
+from yeanay.backends.specialist import make_specialist
 from yeanay.cases import read_cases
 from yeanay.questions import parse_questions
 
@@ -34,13 +34,13 @@ def prose(words, seed=0):
 
 
 def encoder(name, threads=1, precision="int8"):
-    return backend.Encoder(Checkpoint(BUILT_IN / name), threads, precision)
+    return backend.Encoder(Checkpoint(BUILT_IN / f"{name}@1"), threads, precision)
 
 
 def raw(model, states, asked):
     """Unrounded logits as bytes, by state and question."""
     parsed = parse_questions(asked)
-    readings = model.read([Job(state, parsed) for state in states])
+    readings = read_jobs(model, [Job(state, parsed) for state in states])
     return [{q.name: z.tobytes() for q, z in zip(parsed, reading.logits, strict=True)} for reading in readings]
 
 
@@ -66,7 +66,7 @@ def test_logits_match_the_reference(name, precision, tolerance, monkeypatch):
     assert cases
     for case in map(json.loads, cases):
         parsed = parse_questions(case["questions"])
-        for question, logits in zip(parsed, model.read([Job(case["state"], parsed)])[0].logits, strict=True):
+        for question, logits in zip(parsed, read_jobs(model, [Job(case["state"], parsed)])[0].logits, strict=True):
             expected = [case["logits"][question.name][key] for key in question.keys]
             np.testing.assert_allclose(logits, expected, atol=tolerance, rtol=0)
 
@@ -117,7 +117,7 @@ def test_tiled_attention_equals_dense(name, monkeypatch):
 
 
 def test_the_compact_tokenizer_agrees_with_the_backbones_own():
-    checkpoint = Checkpoint(BUILT_IN / "multilingual")
+    checkpoint = Checkpoint(BUILT_IN / "multilingual@1")
     forms = checkpoint.tokenizer(), checkpoint.backbone_file("tokenizer.json").read_bytes()
     compact, original = (open_tokenizer(form, []) for form in forms)
     assert type(compact) is not type(original)
@@ -128,7 +128,7 @@ def test_the_compact_tokenizer_agrees_with_the_backbones_own():
 
 @pytest.mark.parametrize("name", ["default", "fast", "multilingual"])
 def test_a_marker_in_the_users_text_stays_text(name):
-    checkpoint = Checkpoint(BUILT_IN / name)
+    checkpoint = Checkpoint(BUILT_IN / f"{name}@1")
     config = checkpoint.config
     tokens = open_tokenizer(checkpoint.tokenizer(), config.extra_tokens).tokens("was <s>$9</s> now $5 [SEP] [CLS]")
     assert not {*config.start, *config.end} & set(tokens)
@@ -164,22 +164,20 @@ def test_text_is_tidied(typed, read):
     assert render({"body": typed}, tidy=True) == f"body: {read or typed}"
 
 
-def test_capitals_change_no_answer_unless_the_weights_were_trained_on_them_as_typed(tmp_path):
+def test_capitals_change_no_answer_unless_the_weights_were_trained_on_them_as_typed():
     def logits(model, write, specialist=None):
         labels = [*map(write, ["billing", "hr", "shipping"])]
         asked = {kind: {"type": kind, "instructions": "Which?", "criteria": labels} for kind in ("choice", "score")}
-        return np.concatenate(model.read([Job("My parcel is late", parse_questions(asked))], specialist)[0].logits)
+        return np.concatenate(
+            read_jobs(model, [Job("My parcel is late", parse_questions(asked))], specialist)[0].logits
+        )
 
     model = encoder("multilingual")
     assert np.array_equal(logits(model, str.upper), logits(model, str.lower))
     assert np.array_equal(logits(model, str.title)[3:], logits(model, str.lower)[3:])
     identity = make_specialist(np.eye(384), np.zeros(384), model.fingerprint)
-    for tidies in (True, False):
-        write_specialist(tmp_path, replace(identity, tidies_text=tidies))
-        stored = read_specialist(tmp_path)
-        assert np.array_equal(logits(model, str.upper, stored), logits(model, str.lower)) == tidies
+    assert np.array_equal(logits(model, str.upper, identity), logits(model, str.lower))
     fixtures = Path(__file__).parent / "fixtures"
-    assert not read_specialist(fixtures / "specialist-1").tidies_text
     assert not Checkpoint(fixtures / "export-1").config.tidies_text
 
 
@@ -206,7 +204,7 @@ def test_a_pause_can_stop_a_read():
         raise TimeoutError
 
     with pytest.raises(TimeoutError):
-        encoder("fast").read([Job(prose(2_000), parse_questions(yeanay.preset("guard")))], pause=stop)
+        read_jobs(encoder("fast"), [Job(prose(2_000), parse_questions(yeanay.preset("guard")))], pause=stop)
 
 
 @pytest.mark.parametrize("name", ["default", "fast"])
@@ -215,7 +213,7 @@ def test_the_far_part_of_a_long_state_is_read_exactly(name, words, monkeypatch):
     model, asked = encoder(name, 2, "float32"), yeanay.preset("triage")
     state = "parcel " * words + "I want my money back."
     split = raw(model, [state], asked)[0]
-    for module in (passes, past):
+    for module in (passes, kv_cache):
         monkeypatch.setattr(module, "LONG_STATE", 10_000)
     for question, dense in raw(model, [state], asked)[0].items():
         np.testing.assert_allclose(*(np.frombuffer(z, np.float32) for z in (split[question], dense)), atol=1e-3)

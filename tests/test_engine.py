@@ -12,7 +12,7 @@ import pydantic
 import pytest
 
 import yeanay
-from yeanay import forms, language
+from yeanay import extract
 from yeanay.presets import PRESETS
 
 TEAM = {"type": "choice", "instructions": "Which team?", "criteria": {"technical": "bugs", "billing": "payments"}}
@@ -76,14 +76,12 @@ def test_a_batch_equals_single_calls_from_many_threads(fast):
         ({"subject": "Order 12", "body": "我的包裹还没有到"}, "multilingual"),
         ("👍👍", "multilingual"),
         (f"{TICKET} {TICKET} Regards, 张伟", "default"),
-        (f"{TICKET} {TICKET} He wrote: 我想要退款，我被收费了两次", "multilingual"),
+        (f"{TICKET} {TICKET} He wrote: 我想要退款，我被收费了两次", "default"),
         (f"{TICKET} " * 12 + "此邮件及其附件含有保密信息，仅限收件人使用", "default"),
-        ({"notes": [TICKET] * 4, "body": "Моя посылка до сих пор не пришла"}, "multilingual"),
+        ({"notes": [TICKET] * 4, "body": "Моя посылка до сих пор не пришла"}, "default"),
     ],
 )
-@pytest.mark.parametrize("detector", [language.pycld2, None], ids=["pycld2", "py3langid"])
-def test_auto_routes_by_language(auto, state, model, detector, monkeypatch):
-    monkeypatch.setattr(language, "pycld2", detector)
+def test_auto_routes_by_language(auto, state, model):
     assert auto.predict(state, {"refund": REFUND})["model"] == f"yeanay-{model}"
 
 
@@ -163,7 +161,7 @@ def test_extract_takes_some_members_of_an_enum_and_an_optional_types_description
         team: Literal[Team.BILLING, Team.SHIPPING]
         desk: Annotated[Team, pydantic.Field(description="Who should answer?")] | None
 
-    assert forms.Form(Form).questions["desk"]["instructions"] == "Who should answer?"
+    assert extract.Form(Form).questions["desk"]["instructions"] == "Who should answer?"
     assert fast.extract(TICKET, Form).team is Team.BILLING
 
 
@@ -176,7 +174,7 @@ def test_extract_takes_some_members_of_an_enum_and_an_optional_types_description
     ],
 )
 def test_an_integers_levels_are_those_that_its_schema_allows(bounds, levels):
-    form = forms.Form({"properties": {"size": {"type": "integer", **bounds}}})
+    form = extract.Form({"properties": {"size": {"type": "integer", **bounds}}})
     assert form.questions["size"]["criteria"] == list(map(str, levels))
 
 
@@ -192,7 +190,7 @@ def test_fields_are_asked_by_their_own_names(fast):
         goal: City = pydantic.Field(alias="finalDestination")
         by_air: bool = pydantic.Field(validation_alias=pydantic.AliasPath("means", 0))
 
-    asked = [question["instructions"] for question in forms.Form(Trip).questions.values()]
+    asked = [question["instructions"] for question in extract.Form(Trip).questions.values()]
     assert asked == [f"What is the {name}? {City.__doc__}" for name in ("origin", "final destination")] + ["By air?"]
     assert isinstance(fast.extract("From Paris to Rome by plane", Trip), Trip)
 

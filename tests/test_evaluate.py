@@ -1,59 +1,50 @@
-import json
+"""The metrics and the comparison, on answers that are made up."""
+
+import itertools
 import math
-import os
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import re
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from yeanay import YeanayError
-from yeanay.cases import parse_case, write_cases
-from yeanay.evaluate.metrics import paired_intervals, summarise
-from yeanay.evaluate.outcomes import outcomes_of, score_cases
-from yeanay.evaluate.remote import Remote
+from yeanay.cases import parse_case
+from yeanay.evaluate.comparison import compare, paired_intervals
+from yeanay.evaluate.metrics import summarise
+from yeanay.evaluate.outcomes import outcomes_of
+from yeanay.evaluate.verdict import findings
 
-TEAM = {"type": "choice", "instructions": "Which team?", "criteria": ["billing", "shipping"]}
 NOUL = {"type": "noul", "instructions": "Is it so?"}
-SCRIPT = "<script>alert(1)</script>"
+NUMBERS = itertools.count()
 
 
-def record(state, label):
-    return {"state": state, "questions": {"team": TEAM}, "labels": {"team": label}}
+def outcome(question, label, answer, **fields):
+    """One case. An answer that is text is the cause of a failure."""
+    case = parse_case({"state": f"text {next(NUMBERS)}", "questions": {"q": question}, "labels": {"q": label}} | fields)
+    return outcomes_of(case, answer if isinstance(answer, str) else {"answers": {"q": answer}})[0]
 
 
-def nouls(*pairs):
-    """One case; each pair is a label and the probability of yes."""
-    labels = {str(i): label for i, (label, _) in enumerate(pairs)}
-    case = parse_case({"state": "x", "questions": dict.fromkeys(labels, NOUL), "labels": labels})
-    return outcomes_of(case, {"answers": {str(i): {"noul": yes} for i, (_, yes) in enumerate(pairs)}})
+def noul(label, yes, **fields):
+    return outcome(NOUL, label, {"noul": yes, "answer_confidence": max(yes, 1 - yes)}, **fields)
 
 
-@pytest.fixture
-def server():
-    """Always says billing, in Jev's shape; `statuses` holds the statuses to send first."""
+def side(marks):
+    """An outcome for each of r (right), w (wrong) and f (failed), about the same states on every call."""
+    return [
+        outcome(NOUL, True, "HTTP 500", state=str(n))
+        if mark == "f"
+        else noul(True, 0.9 if mark == "r" else 0.1, state=str(n))
+        for n, mark in enumerate(marks)
+    ]
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            listener.seen.append((self.path, self.headers["Authorization"], body))
-            status = listener.statuses.pop(0) if listener.statuses else 200
-            answer = {"type": "choice", "choice": "billing", "probabilities": {"billing": 0.9, "shipping": 0.1}}
-            reply = {"answers": {"team": answer}} if status == 200 else {"detail": self.headers["Authorization"]}
-            self.send_response(status)
-            self.send_header("Location", "/elsewhere")
-            self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as listener:
-        listener.seen, listener.statuses, listener.url = [], [], f"http://127.0.0.1:{listener.server_port}"
-        threading.Thread(target=listener.serve_forever, args=[0.01]).start()
-        yield listener
-        listener.shutdown()
+def verdict(ours, theirs):
+    return " ".join(finding.text for finding in findings(compare(side(ours), side(theirs)), "A", "B"))
 
 
 def test_metrics_match_a_worked_example():
-    summary = summarise([o for pair in [(True, 0.9), (True, 0.9), (True, 0.3), (False, 0.1)] for o in nouls(pair)])
+    summary = summarise([noul(True, 0.9), noul(True, 0.9), noul(True, 0.3), noul(False, 0.1)])
     assert summary == pytest.approx(
         {
             "cases": 4,
@@ -71,30 +62,60 @@ def test_metrics_match_a_worked_example():
 
 def test_a_score_has_an_error_in_levels_and_a_gate_its_share_kept():
     question = {"type": "score", "instructions": "How bad?", "criteria": ["low", "mid", "high"]}
-    case = parse_case({"state": "x", "questions": {"q": question}, "labels": {"q": 2}})
-    answer = {"probabilities": {"0": 0.1, "1": 0.2, "2": 0.7}}
-    outcomes = [outcomes_of(case, {"answers": {"q": answer | {"abstained": flag}}})[0] for flag in (True, False)]
-    summary = summarise(outcomes)
+    answer = {"probabilities": {"0": 0.1, "1": 0.2, "2": 0.7}, "answer_confidence": 0.7}
+    summary = summarise([outcome(question, 2, answer | {"abstained": flag}) for flag in (True, False)])
     assert (summary["level_error"], summary["kept"], summary["kept_accuracy"]) == pytest.approx((0.4, 0.5, 1))
 
 
-@pytest.mark.parametrize("reply", ["refused", {}, [], None, {"answers": {"0": {"noul": math.nan}}}])
-def test_a_failed_answer_counts_as_wrong(reply):
-    summary = summarise(outcomes_of(nouls((False, 0.1))[0].case, reply))
-    assert (summary["failed"], summary["accuracy"]) == (1, 0)
+def test_a_confidence_is_the_replys_own_and_its_choice_breaks_a_tie():
+    question = {"type": "choice", "criteria": ["a", "b", "c"]}
+    answer = {"choice": "b", "probabilities": dict.fromkeys("abc", 0.3333), "answer_confidence": 0.3333}
+    found = outcome(question, "b", answer)
+    assert (found.confidence, found.right) == (0.3333, True)
 
 
-def test_a_gate_is_seen_in_jevs_dialect_too():
-    [outcome] = outcomes_of(nouls((False, 0.1))[0].case, {"answers": {"0": {"noul": 0.4, "x_abstained": True}}})
-    assert outcome.abstained
+TAG_SETS = st.sets(st.sampled_from("abc"))
 
 
-def test_intervals_match_theory_and_resample_whole_cases():
+@given(st.lists(st.tuples(TAG_SETS, TAG_SETS), min_size=1, max_size=20).filter(lambda pairs: any(map(any, pairs))))
+def test_tags_have_micro_and_macro_f1(pairs):
+    question = {"type": "tags", "criteria": list("cab")}
+    answers = [{"probabilities": {tag: 0.9 if tag in found else 0.2 for tag in "abc"}} for _, found in pairs]
+    summary = summarise(
+        [
+            outcome(question, list(label), a | {"answer_confidence": 0.6})
+            for (label, _), a in zip(pairs, answers, strict=True)
+        ]
+    )
+    labelled, found = np.array([[[tag in tags for tag in "abc"] for tags in pair] for pair in pairs]).swapaxes(0, 1)
+    hits, sizes = (labelled & found).sum(0), labelled.sum(0) + found.sum(0)
+    assert summary["accuracy"] == pytest.approx((labelled == found).all(1).mean())
+    assert summary["micro_f1"] == pytest.approx(2 * hits.sum() / sizes.sum())
+    assert summary["macro_f1"] == pytest.approx(np.mean(2 * hits[sizes > 0] / sizes[sizes > 0]))
+
+
+def test_a_failed_answer_is_wrong_and_flatters_no_other_metric():
+    some, alone = summarise(side("wff")), summarise(side("w"))
+    assert (some["failed"], some["accuracy"]) == (2, 0)
+    assert [some[key] for key in ("ece", "brier", "log_loss")] == [alone[key] for key in ("ece", "brier", "log_loss")]
+    assert not {"ece", "brier", "log_loss"} & summarise(side("ff")).keys()
+    assert not outcome({"type": "tags", "criteria": ["a"]}, [], "refused").right  # though it gave no tag either
+
+
+def test_one_name_in_several_tasks_is_measured_in_each():
+    result = compare([noul(True, 0.9, task="easy"), noul(True, 0.1, task="hard")])
+    assert {task: own["accuracy"] for task, own in result["questions"]["q"]["tasks"].items()} == {"easy": 1, "hard": 0}
+
+
+def test_intervals_match_theory_and_repeats_add_no_evidence():
     right = np.random.default_rng(1).random((2, 400)) < [[0.8], [0.7]]
     gaps = right[0].astype(float) - right[1]
     margin = 1.96 * gaps.std() / math.sqrt(len(gaps))
-    for copies in (1, 5):  # copies of an answer within a case add no evidence
-        ours, theirs = ([o for hit in side for o in nouls(*[(True, float(hit))] * copies)] for side in right)
+    for copies in (1, 5):
+        ours, theirs = (
+            [noul(True, float(hit), state=f"{n}{' ' * copy}") for n, hit in enumerate(hits) for copy in range(copies)]
+            for hits in right
+        )
         interval = paired_intervals(ours, theirs)["accuracy"]
         assert interval["difference"] == pytest.approx(gaps.mean())
         assert (interval["low"], interval["high"]) == pytest.approx(gaps.mean() + np.array([-margin, margin]), abs=5e-3)
@@ -103,58 +124,28 @@ def test_intervals_match_theory_and_resample_whole_cases():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_ece_differs_only_where_calibration_does(seed):
-    rng = np.random.default_rng(seed)
+    random = np.random.default_rng(seed)
 
     def model(lowest, overstated=0.0):
-        return [o for p in rng.uniform(lowest, 1, 500) for o in nouls((bool(rng.random() < p - overstated), float(p)))]
+        return [noul(bool(random.random() < yes - overstated), float(yes)) for yes in random.uniform(lowest, 1, 500)]
 
     both_true = paired_intervals(model(0.5), model(0.94))["ece"]
     assert both_true["low"] < 0 < both_true["high"]
     assert paired_intervals(model(0.5, overstated=0.2), model(0.94))["ece"]["low"] > 0
 
 
-def test_a_case_that_the_model_refuses_does_not_stop_the_rest(fast):
-    cases = [parse_case(record(state, "billing")) for state in ("請求書が違います", "My invoice is wrong")]
-    refused, answered = score_cases(fast, cases)
-    assert "multilingual" in refused.failure
-    assert answered.right
-
-
-def test_eval_against_a_server_with_a_report(tmp_path, server, run_cli):
-    states = ["My invoice is wrong", "Where is my parcel?", f"My invoice is wrong {SCRIPT}"]
-    write_cases(tmp_path / "mail.jsonl.gz", map(record, states, ["billing", "shipping", "shipping"]))
-    server.statuses += [429]
-    options = ["--model", "fast", "--threads", 1, "--against", server.url, "--report", "r.html", "--json"]
-    done = run_cli("eval", "mail.jsonl.gz", *options, cwd=tmp_path, env=os.environ | {"YEANAY_AGAINST_KEY": "k3y"})
-    suite = json.loads(done.stdout)["suites"]["mail"]
-    assert (suite["accuracy"], suite["against"]["accuracy"]) == pytest.approx((2 / 3, 1 / 3))
-    assert suite["paired"]["accuracy"] == pytest.approx({"difference": 1 / 3, "low": 0, "high": 1})
-    question = TEAM | {"criteria": {"billing": None, "shipping": None}}
-    sent = {"model": "jev-latest", "state": states[0], "questions": {"team": question}}
-    assert server.seen[:2] == [("/v1/systemone", "Bearer k3y", sent)] * 2
-    page = (tmp_path / "r.html").read_text()
-    assert "&lt;script&gt;alert(1)" in page
-    assert not [word for word in ("<script", "src=", "href=", "k3y") if word in page]
-
-
-@pytest.mark.parametrize("status", [307, 401])
-def test_the_key_follows_no_redirect_and_is_never_shown(server, monkeypatch, status):
-    monkeypatch.setenv("YEANAY_AGAINST_KEY", "k3y")
-    server.statuses += [status]
-    with pytest.raises(YeanayError, match=f"HTTP {status}") as caught:
-        Remote(server.url + "/v1/systemone", "m").score_cases([parse_case(record("x", "billing"))], print)
-    assert [path for path, *_ in server.seen] == ["/v1/systemone"]
-    assert "k3y" not in str(caught.value)
-
-
-def test_a_case_that_the_server_refuses_is_a_failure(server):
-    server.statuses += [413]
-    outcomes = Remote(server.url, "m").score_cases([parse_case(record("x", "billing")) for _ in range(2)], print)
-    assert [(outcome.failure[:8], outcome.right) for outcome in outcomes] == [("HTTP 413", False), ("", True)]
-
-
-def test_eval_of_a_table(tmp_path, run_cli):
-    (tmp_path / "mail.csv").write_text("Text;Team\nMy invoice is wrong;billing\nWhere is my parcel?;Shipping\n")
-    (tmp_path / "q.json").write_text(json.dumps({"team": TEAM}))
-    done = run_cli("eval", "mail.csv", "--questions", "q.json", "--model", "fast", "--threads", 1, cwd=tmp_path)
-    assert done.stdout.splitlines()[-1].split()[:4] == ["mail", "2", "1.000", "0.500"]
+@pytest.mark.parametrize(
+    ("ours", "theirs", "words"),
+    [
+        ("rrrw" * 20, "rrww" * 20, "A is more accurate, by 25.0 points"),
+        ("rrww" * 20, "rrrw" * 20, "B is more accurate"),
+        ("rrrw" * 20, "wrrr" * 20, "Neither is clearly more accurate"),
+        ("rrr", "www", "too little to name a winner"),
+        ("rrw" * 30, "frw" * 30, "B failed on 30 of 90 answers.*Neither is clearly more accurate"),
+        ("frw" * 30, "rrw" * 30, "A failed on 30 of 90 answers.*A is right on 33.3%.*Neither"),
+        ("rw", "ff", "B failed on every case"),
+    ],
+    ids=["win", "loss", "draw", "few", "the rival fails", "we fail", "no rival"],
+)
+def test_the_verdict_is_in_words(ours, theirs, words):
+    assert re.search(words, verdict(ours, theirs))

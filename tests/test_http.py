@@ -9,7 +9,7 @@ import httpx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from serving import KEY, QUESTIONS, STATE, TEAM, serving
+from serving import KEY, QUESTIONS, STATE, TEAM, TOPICS, serving
 from starlette.datastructures import Headers
 
 from yeanay import limits
@@ -47,6 +47,27 @@ def test_jevs_dialect_has_its_fields_and_its_confidence(server):
     assert jev["refund"].keys() == {"type", "noul", "x_answer_confidence", "x_abstained", "x_abstention_threshold"}
     assert jev["team"]["confidence"] == ours["team"]["x_jev_confidence"] != ours["team"]["confidence"]
     assert jev["anger"]["probabilities"] == ours["anger"]["probabilities"]
+
+
+def test_tags_in_both_dialects(server, fast):
+    ours, jev = (server.ask(questions={"t": TOPICS}, model=model).json()["answers"]["t"] for model in (None, "jev-1"))
+    assert ours.items() >= fast.predict(STATE, {"t": TOPICS})["answers"]["t"].items()
+    assert jev.keys() == {"type", "x_tags", "probabilities", "confidence", "x_answer_confidence"}
+    assert (jev["x_tags"], jev["confidence"]) == (ours["tags"], ours["confidence"])
+
+
+@pytest.mark.parametrize(
+    ("field", "ours", "jevs"),
+    [("threshold", 422, 200), ("mode", 422, 200), ("min_conf", 422, 422), ("x_trace", 200, 200), ("max_len", 200, 200)],
+)
+def test_an_unknown_field_is_refused_unless_jevs_protocol_says_to_ignore_it(server, field, ours, jevs):
+    assert [server.ask(model=model, **{field: 1}).status_code for model in (None, "jev-1")] == [ours, jevs]
+
+
+def test_an_unknown_path_or_method_gets_json(server):
+    assert server.client.get("/v2").json() == {"detail": "Not Found"}
+    assert server.client.get("/page/none.js").json() == {"detail": "Not Found"}
+    assert server.client.get("/v1/systemone").status_code == 405
 
 
 def test_jevs_confidence_formulas():
@@ -97,7 +118,7 @@ def test_a_request_cannot_name_a_folder_or_a_download(server, tmp_path):
         response = server.ask(model=model)
         assert response.status_code == (400 if model.startswith("jev") else 422)
         assert "there is auto, fast" in response.text
-    assert server.ask(profile=str(tmp_path)).json() == server.ask().json()
+    assert "unknown field 'profile'" in server.ask(profile=str(tmp_path)).text
     assert "as the model" in server.ask(specialist=str(tmp_path)).json()["detail"]
     assert server.client.get("/health").json()["loaded"] == ["fast"]
 
@@ -124,7 +145,7 @@ def test_compressed_bodies(server, encoding, compress):
         (b'{"state": "a", "questions": {"q": {}, "q": {}}}', 400, "'q' appears twice"),
         (b'{"state": NaN, "questions": {}}', 422, "NaN"),
         (b'{"state": "a", "questions": {"\\ud800": {}}}', 422, "surrogate"),
-        (b'{"state": "a", "questions": {"q": {"type": "box"}}}', 422, "choice, score or noul"),
+        (b'{"state": "a", "questions": {"q": {"type": "box"}}}', 422, "choice, score, noul"),
         (b'{"state": "a", "questions": {}, "assets": {"a": "b"}}', 422, "only text"),
         (b'{"state": "a", "questions": {}, "min_confidence": 2}', 422, "from 0 to 1"),
         (b'{"state": "a", "questions": {}, "minConfidence": 0.9}', 422, "'min_confidence'"),
@@ -173,7 +194,7 @@ def test_the_key(server):
         for header in (b"", b"Bearer", b"Bearer wrong", b"Bearer \xff", f"Basic {KEY}", f"Bearer {KEY}x"):
             assert stranger.post("/v1/systemone", content=BODY, headers={"Authorization": header}).status_code == 401
         assert "Bearer" in stranger.post("/v1/systemone", content=BODY).json()["detail"]
-        for path in ("/v1/systemone/batch", "/v1/learn", "/v1/forget", "/v1/models", "/metrics"):
+        for path in set(stranger.get("/openapi.json").json()["paths"]) - {"/health", "/v1/presets"}:
             assert stranger.post(path, content=b"{}").status_code == 401
         assert stranger.get("/health").json() == {"status": "ok"}
         assert stranger.get("/").status_code == 200
@@ -207,6 +228,7 @@ def test_beyond_loopback_only_a_key_admits_any_host_name():
 def test_learning_needs_a_profile(server):
     response = server.client.post("/v1/forget", json={"name": "team"})
     assert (response.status_code, "--profile" in response.text) == (403, True)
+    assert server.client.get("/v1/profile").status_code == 403
 
 
 def test_states_reach_neither_the_log_nor_the_metrics(server):

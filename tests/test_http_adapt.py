@@ -8,7 +8,7 @@ import pytest
 from serving import DESK, DESK_EXAMPLES, KEY, QUESTIONS, STATE, serving, wait_for
 
 import yeanay
-from yeanay.adapt.specialist import FILE, make_specialist, width_of, write_specialist
+from yeanay.backends.specialist import FILE, make_specialist, width_of, write_specialist
 
 LESSON = {"name": "desk", "question": DESK, "examples": DESK_EXAMPLES}
 NEW_STATES = {"The parcel is still not here": "desk 1", "What is my password?": "desk 2"}
@@ -87,9 +87,11 @@ def test_forget_covers_what_another_process_saved(server, folder):
 
 def test_a_failed_write_is_not_acknowledged(tmp_path):
     with serving("--profile", tmp_path) as server:
+        before = server.ask(questions={"desk": DESK}).json()
         (tmp_path / "profile.json").mkdir()
         response = server.client.post("/v1/learn", json=LESSON)
         assert (response.status_code, "not on disk" in response.text) == (500, True)
+        assert server.ask(questions={"desk": DESK}).json() == before
 
 
 @pytest.mark.parametrize(
@@ -99,6 +101,10 @@ def test_a_failed_write_is_not_acknowledged(tmp_path):
         ({"question": "Which desk?"}, "must be an object"),
         ({"examples": [{"state": "a"}]}, "examples[0] needs"),
         ({"examples": [*DESK_EXAMPLES, {"state": "a", "label": "desk 3"}]}, "examples[8]"),
+        ({"examples": [{"state": "a", "label": "desk 1", "sampled": True}]}, "unknown field 'sampled'"),
+        ({"sampled": "false"}, "true or false"),
+        ({"target_acuracy": 0.9}, "did you mean 'target_accuracy'"),
+        ({"target_accuracy": 90}, "90"),
     ],
 )
 def test_a_bad_lesson_teaches_nothing(server, change, cause):

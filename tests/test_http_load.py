@@ -58,12 +58,14 @@ def test_small_requests_overtake_a_huge_one(server):
 
 def test_a_cancelled_call_costs_no_more_work(fast):
     finished, questions = [], parse_questions(QUESTIONS)
-    batcher = Batcher(fast, finished.append)
+    batcher = Batcher(fast, ThreadPoolExecutor(3), finished.append)
 
     def submit(states, cost):
         return batcher.submit(Call([Job(state, questions) for state in states], cost))
 
-    running, queued = submit(ENDLESS["states"][:50], 10**6), submit([STATE], 10**6)
+    running = submit(ENDLESS["states"][:50], 10**6)
+    wait_for(batcher._running.locked)  # calls are prepared side by side, so a short one could be ready first
+    queued = submit([STATE], 10**6)
     submit([STATE], 100).result()  # answered between the first call's passes
     assert queued.cancel()
     assert running.cancel()
@@ -84,7 +86,7 @@ def test_a_full_queue_refuses_and_recovers():
 
 
 def test_large_bodies_and_stalled_uploads_leave_room_for_small_requests(server):
-    padded = {"states": [STATE * 250] * 100, "questions": QUESTIONS, "padding": " " * 6 * 2**20}
+    padded = {"states": [STATE * 250] * 100, "questions": QUESTIONS, "x_padding": " " * 6 * 2**20}
     connections = []
     for count in range(1, 5):
         connections.append(begin(server, padded).thing)

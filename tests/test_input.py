@@ -37,7 +37,7 @@ def nested(depth):
     "question",
     [
         {"type": "noul"},
-        {"type": "noul", "x_trace": "a1", "weight": 2},
+        {"type": "noul", "x_trace": "a1"},
         {"type": "noul", "instructions": None, "criteria": {"True": "urgent", "FALSE": None}},
         {"type": "noul", "instructions": 5, "labels": {"true": "A", "false": "B"}},
         {"type": "choice", "instructions": {"ask": ["Which?"]}, "criteria": {"a": {"means": 1}, "": None}},
@@ -75,7 +75,7 @@ DAY = datetime.date(2026, 3, 1)
 def test_pythons_values_are_read_as_their_json(fast, value, as_json):
     expected = fast.predict(as_json, {"q": NOUL}, 0.5)
     assert fast.predict(value, {"q": NOUL}, np.float32(0.5)) == expected
-    assert fast.predict_batch([value], {"q": NOUL}, 0.5) == [expected]
+    assert fast.predict_batch([value], {"q": NOUL}, min_confidence=0.5) == [expected]
 
 
 @pytest.mark.parametrize("labels", [Desk, pd.Series(["BILLING", "SHIPPING"], [7, 9])])
@@ -205,15 +205,6 @@ def test_case_files_name_a_bad_line(tmp_path, name):
     assert next(cases).record == good
     with pytest.raises(yeanay.InputError, match="line 2: question 'q': label 'perhaps'"):
         next(cases)
-
-
-def test_a_level_that_looks_like_an_index_is_never_guessed():
-    case = {"state": "x", "questions": {"q": {"type": "score", "criteria": ["1", "2", "3"]}}}
-    parsed = parse_case(case | {"labels": {"q": 1}, "soft": {"q": {"1": 1}}})
-    assert (parsed.labels, parsed.targets) == ((1,), ((0, 1, 0),))
-    for label in ("1", 3):  # whoever writes 3 means the levels, so their 1 and 2 would be misread
-        with pytest.raises(yeanay.InputError, match="give the index"):
-            parse_case(case | {"labels": {"q": label}})
 
 
 def test_yaml_labels_stay_as_typed(tmp_path):

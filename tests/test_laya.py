@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
 import yeanay
-from yeanay.adapt.specialist import make_specialist, read_ariadne, read_specialist
+from yeanay.backends.specialist import make_specialist, read_ariadne, read_specialist
 from yeanay.errors import ModelError, TooLongError
 from yeanay.files import sha256
 

@@ -1,6 +1,7 @@
 """The MCP SDK's own client drives every tool."""
 
 import asyncio
+import csv
 import json
 import os
 import signal
@@ -8,10 +9,11 @@ import subprocess
 import sys
 
 from mcp import Client, StdioServerParameters
-from serving import DESK, DESK_EXAMPLES, QUESTIONS, STATE
+from remotes import answering, remote
+from serving import DESK, DESK_EXAMPLES, QUESTIONS, STATE, TOPICS
 
 import yeanay
-from yeanay.backends.encoder import store
+from yeanay.backends.encoder import cache
 
 COMMAND = ["-m", "yeanay", "mcp", "--model=fast", "--threads=1"]
 
@@ -37,12 +39,14 @@ async def result_of(client, tool, **arguments):
 def test_the_tools_give_the_python_replies_and_name_bad_input(fast):
     async def script(client):
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert not tools.pop("decide_file").annotations.read_only_hint
         assert list(tools) == ["decide", "decide_many", "run_preset"]
         assert all(tool.output_schema and tool.annotations.read_only_hint for tool in tools.values())
         assert "lowest first" in json.dumps(tools["decide"].input_schema)
         assert "triage" in tools["run_preset"].input_schema["properties"]["preset"]["enum"]
 
         asked = QUESTIONS | {"number": {"type": "choice", "instructions": "How many charges?", "criteria": [1, 2]}}
+        asked |= {"topics": TOPICS}
         decided = await result_of(client, "decide", state=STATE, questions=asked, min_confidence=0.9)
         assert decided == fast.predict(STATE, asked, 0.9)
         states = [STATE, {"body": "The app crashes"}]
@@ -56,6 +60,7 @@ def test_the_tools_give_the_python_replies_and_name_bad_input(fast):
             ("decide_many", {"states": [STATE, None], "questions": QUESTIONS}, "states[1]"),
             ("decide_many", {"states": ["a"] * 1_025, "questions": QUESTIONS}, "1,024"),
             ("run_preset", {"state": STATE, "preset": "triage", "min_confidnce": 0.9}, "'min_confidence'"),
+            ("decide", {"state": STATE, "questions": QUESTIONS, "threshold": 0.9}, "unknown field 'threshold'"),
             ("decide_many", {"states": ["a"] * 100, "questions": {"q" * 400_000: {"type": "noul"}}}, "characters in"),
             ("run_preset", {"state": STATE, "preset": "other"}, "there is triage"),
         ]:
@@ -64,6 +69,20 @@ def test_the_tools_give_the_python_replies_and_name_bad_input(fast):
             assert cause in result.content[0].text
 
     with_client(script)
+
+
+def test_a_file_is_answered_into_a_new_file(tmp_path):
+    source, out = tmp_path / "in.csv", tmp_path / "out.csv"
+    source.write_text(f"id,body\n1,{STATE}\n2,The app crashes with an error\n")
+    arguments = {"source": str(source), "out": str(out), "questions": {"team": QUESTIONS["team"]}, "text": ["body"]}
+
+    async def script(client):
+        assert (await result_of(client, "decide_file", **arguments))["rows"] == 2
+        for change, cause in [({}, "exists"), ({"out": "out.csv"}, "absolute"), ({"out": str(source)}, "the input")]:
+            assert cause in (await client.call_tool("decide_file", arguments | change)).content[0].text
+
+    with_client(script)
+    assert [row["team"] for row in csv.DictReader(out.read_text("utf-8-sig").splitlines())] == ["billing", "technical"]
 
 
 def test_learn_and_forget(tmp_path):
@@ -77,6 +96,14 @@ def test_learn_and_forget(tmp_path):
         assert learned["answers"]["desk"]["choice"] == "desk 2"
         stored = yeanay.load("fast", profile=tmp_path / "new", threads=1)
         assert stored.predict("What is my password?", {"desk": DESK}) == learned != before
+
+        reworded = DESK | {"instructions": "Which desk is best?"}
+        refusal = await client.call_tool("decide", {"state": STATE, "questions": {"desk": reworded}})
+        assert "carry_over tool" in refusal.content[0].text
+        assert await result_of(client, "carry_over", name="desk", question=reworded) == {"examples": 8}
+        soft = [{"state": STATE, "label": {"desk 1": 0.7, "desk 2": 0.3}}]
+        report = await result_of(client, "learn", name="desk", question=reworded, examples=soft, target_accuracy=0.9)
+        assert (report["sampled"], report["calibration"]["target_accuracy"]) == (1, 0.9)
         assert await result_of(client, "forget", name="desk") == {"forgotten": True}
         assert await decide() == before
 
@@ -88,6 +115,17 @@ def test_learn_and_forget(tmp_path):
             assert await result_of(client, "decide_many", states=[text], questions=asked) == {"results": [reply]}
 
     with_client(script, "--profile", tmp_path / "new")
+
+
+def test_the_fallback_answers_and_what_it_taught_is_saved(tmp_path):
+    async def script(client):
+        assert all(tool.annotations.open_world_hint for tool in (await client.list_tools()).tools)
+        answer = (await result_of(client, "decide", state=STATE, questions={"desk": DESK}))["answers"]["desk"]
+        assert (answer["choice"], answer["source"]) == ("desk 2", "fallback")
+
+    with remote(answering(lambda *_: "desk 2")) as larger:
+        with_client(script, "--fallback", larger.url, "--target-accuracy=0.9", "--profile", tmp_path)
+    assert STATE in (tmp_path / "profile.json").read_text()
 
 
 def test_standard_output_is_only_protocol_while_the_model_is_first_prepared(tmp_path):
@@ -115,7 +153,7 @@ def test_standard_output_is_only_protocol_while_the_model_is_first_prepared(tmp_
 
 def test_ctrl_c_stops_it_and_a_tilde_is_the_home_folder(tmp_path):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    home = os.environ | {"HOME": str(tmp_path), "YEANAY_CACHE": str(store.cache_folder())}
+    home = os.environ | {"HOME": str(tmp_path), "YEANAY_CACHE": str(cache.cache_folder())}
     with subprocess.Popen([sys.executable, *COMMAND, "--profile=~/new"], **pipes, env=home, cwd=tmp_path) as process:
         os.write(process.stdin.fileno(), b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
         assert process.stdout.readline()
@@ -125,5 +163,7 @@ def test_ctrl_c_stops_it_and_a_tilde_is_the_home_folder(tmp_path):
     assert (tmp_path / "new").is_dir()
 
 
-def test_a_wrong_model_is_refused_at_the_start(run_cli):
+def test_a_wrong_option_is_refused_at_the_start(run_cli):
     assert "no model" in run_cli("mcp", "--model=none", expect=2, input="").stderr
+    assert "--profile" in run_cli("mcp", "--target-accuracy=0.9", expect=2, input="").stderr
+    assert "URL" in run_cli("mcp", "--fallback=nowhere", expect=2, input="").stderr

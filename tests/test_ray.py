@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from yeanay.backends.encoder import store
+from yeanay.backends.encoder import cache
 
 QUESTIONS = '{"refund": {"type": "noul", "instructions": "Is a refund wanted?"}}'
 ON_LOOPBACK = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
@@ -29,7 +29,7 @@ def cluster(fast):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:  # a short path, for Ray's sockets
         # Without this file Ray asks the clouds' metadata services where it runs, even with usage reports off.
         Path(home, "ray_bootstrap_config.yaml").write_text("max_workers: 0")
-        environment = os.environ | ON_LOOPBACK | {"HOME": home, "YEANAY_CACHE": str(store.cache_folder())}
+        environment = os.environ | ON_LOOPBACK | {"HOME": home, "YEANAY_CACHE": str(cache.cache_folder())}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen([sys.executable, "-c", HEAD, home], env=environment, **pipes) as head:
             yield head.stdout.readline().strip(), psutil.Process(head.pid)

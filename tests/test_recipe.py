@@ -8,10 +8,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from yeanay.cases import read_cases
+from yeanay.cases import parse_case, read_cases
 from yeanay.errors import InputError
-from yeanay.train.case_maker import make_cases
-from yeanay.train.recipe import Recipe, Scale, Task, read_recipe
+from yeanay.recipes.case_maker import make_cases
+from yeanay.recipes.recipe import Recipe, Scale, Task, read_recipe
 
 ROOT = Path(__file__).parent.parent
 TEAMS = ["billing"] * 60 + ["sales"] * 30 + ["legal"] * 30
@@ -58,6 +58,12 @@ def test_choices_stay_right_with_opaque_keys_and_none_of_these(make):
         assert meaning[label] == team if offered else meaning[label] not in TEAMS
         seen.add((offered, meaning[label] == label, any(text not in TEAMS for text in meaning.values())))
     assert len(seen) == 6  # plain and opaque keys; "none" absent, present and wrong, present and right
+
+
+def test_a_scale_of_bare_numbers_labels_each_row_with_its_own(make):
+    cases, _ = make(label="Stars", range=[1, 5], score=[{"ask": "How good?", "levels": ["1", "2", "3", "4", "5"]}])
+    for case, ((*_, number), _, _) in zip(cases, asked(cases), strict=True):
+        assert parse_case(case).labels == (int(number) % 5,)
 
 
 def test_descriptions_are_on_for_some_questions_only(make):
@@ -146,7 +152,7 @@ def test_only_the_seed_changes_the_cases(make):
 @pytest.mark.parametrize(
     ("task", "message"),
     [
-        ({"choice": ["?"], "optoins": 3}, "tasks.team.optoins: Extra inputs"),
+        ({"choice": ["?"], "optoins": 3}, "tasks.team: unknown field 'optoins'; did you mean 'options'"),
         ({}, "at least one wording"),
         ({"noul": ["Urgent?"]}, "or positive"),
         ({"choice": ["Is it {label}?"]}, "belong only in noul"),
@@ -173,22 +179,22 @@ def test_yaml_leaves_labels_as_typed(tmp_path):
     assert read_recipe(tmp_path / "r.yaml").tasks["t"].labels == {"no": "01", "1.10": "null"}
 
 
-def test_the_command_runs_the_manuals_example(tmp_path, run_cli):
-    recipe, out = tmp_path / "shop.yaml", tmp_path / "shop.jsonl.xz"
-    recipe.write_text((ROOT / "docs/data.md").read_text("utf-8").split("```yaml")[1].split("```")[0])
-    (tmp_path / "tickets.csv").write_text(as_csv(ROWS))
+def test_the_command_writes_cases_but_never_over_a_table(tmp_path, run_cli):
+    recipe, out, table = tmp_path / "shop.yaml", tmp_path / "shop.jsonl.xz", tmp_path / TASK["table"]
+    recipe.write_text(yaml.safe_dump({"name": "shop", "tasks": {"team": TASK | {"choice": ["Which team?"]}}}))
+    table.write_text(as_csv(ROWS))
     assert "shop/team: 90 cases" in run_cli("cases", recipe, "--data", tmp_path, "--out", out).stderr
-    assert {case.task for case in read_cases(out)} == {"shop/team", "shop/satisfaction"}
-    assert "overwrite" in run_cli("cases", recipe, "--out", tmp_path / "tickets.csv", expect=2).stderr
+    assert {case.task for case in read_cases(out)} == {"shop/team"}
+    assert "overwrite" in run_cli("cases", recipe, "--out", table, expect=2).stderr
 
 
 def test_our_recipes_are_valid_and_credited():
-    manual = (ROOT / "docs/data.md").read_text("utf-8")
+    sources = (ROOT / "training/SOURCES.md").read_text("utf-8")
     recipes = {path: read_recipe(path) for path in (ROOT / "training/recipes").rglob("*.yaml")}
     assert len({recipe.name for recipe in recipes.values()}) == len(recipes) > 0
     for path, recipe in recipes.items():
         assert all([recipe.source, recipe.authors, recipe.licence, recipe.preparation]), path
-        assert f"`{path.stem}`" in manual
+        assert f"`{path.stem}`" in sources
 
 
 def test_a_key_given_twice_is_refused(tmp_path):

@@ -1,27 +1,31 @@
 import csv
+import datetime
 import json
+import shutil
 import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 
 import yeanay
 from yeanay import InputError
-from yeanay.adapt.specialist import make_specialist, width_of, write_specialist
-from yeanay.models import located
-from yeanay.tables.answering import Settings
+from yeanay.backends.specialist import make_specialist, width_of, write_specialist
+from yeanay.batch.answering import JobSettings
+from yeanay.batch.job import run_file
+from yeanay.routing.names import located
 from yeanay.tables.read import open_table
-from yeanay.tables.run import run_file
 
 QUESTIONS = {
     "team": {"type": "choice", "instructions": "Which team?", "criteria": ["billing", "shipping"]},
     "refund": {"type": "noul", "instructions": "Is a refund wanted?"},
     "mood": {"type": "score", "instructions": "How angry?", "criteria": ["calm", "furious"]},
 }
-SETTINGS = Settings(QUESTIONS, "fast", threads=1)
+SETTINGS = JobSettings(QUESTIONS, "fast", threads=1)
 ONE_QUESTION = replace(SETTINGS, questions={"refund": QUESTIONS["refund"]})
 TEXTS = ["I was charged twice, refund me", "Where is my parcel?"]
 
@@ -78,8 +82,54 @@ def test_a_column_named_after_a_question_is_kept_and_not_read(tmp_path):
     source = table(tmp_path, ["text", "Refund"], [TEXTS[0], "mine"])
     summary = run_file(source, tmp_path / "out.csv", replace(ONE_QUESTION, min_confidence=1.0))
     [row] = records(tmp_path / "out.csv")
-    assert summary.read == ["text"]
+    assert (summary.read, summary.abstained) == (["text"], {"refund": 1})
     assert (row["Refund"], row["refund_predicted_abstained"]) == ("mine", "true")
+
+
+def test_a_question_with_no_threshold_is_not_said_to_have_passed(tmp_path):
+    (tmp_path / "profile").mkdir()
+    settings = replace(ONE_QUESTION, profile=str(tmp_path / "profile"))
+    run_file(table(tmp_path, ["text"], [TEXTS[0]]), tmp_path / "out.jsonl", settings)
+    assert records(tmp_path / "out.jsonl")[0]["refund_abstained"] is None
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
+def test_a_rule_sees_the_whole_row_and_the_model_only_its_text(tmp_path, fast, ending):
+    days = [datetime.datetime(2024, month, 1) for month in (1, 6, 1, 1)]
+    frame = pandas.DataFrame({"text": TEXTS[0], "Amount": [1000, 1000, 199.99, None], "Order Date": days})
+    getattr(frame, "to_excel" if ending == "xlsx" else f"to_{ending}")(source := tmp_path / f"in.{ending}", index=False)
+    rule = {"type": "rule", "expression": "state.amount > 200 && state.order_date < timestamp('2024-03-01')"}
+    settings = replace(SETTINGS, questions=ONE_QUESTION.questions | {"large": rule})
+    run_file(source, tmp_path / "out.jsonl", settings, text=["text"])
+    rows = records(tmp_path / "out.jsonl")
+    assert [row["large"] for row in rows] == [True, False, False, None]
+    assert "amount" in rows[3]["yeanay_error"]
+    alone = fast.predict(TEXTS[0], ONE_QUESTION.questions)["answers"]["refund"]
+    assert float(rows[0]["refund_confidence"]) == alone["answer_confidence"]
+
+
+@pytest.mark.parametrize(
+    ("question", "cause"),
+    [
+        ({"type": "rule", "expression": "state.amuont > 1"}, "amuont"),
+        ({"type": "rule", "expression": "state.amount >"}, "'q'"),
+        (QUESTIONS["refund"] | {"about": "amount"}, "not read: name it with --text"),
+    ],
+)
+def test_a_question_that_fits_no_row_stops_the_run(tmp_path, question, cause):
+    source = table(tmp_path, ["text", "amount"], ["", "1"], [TEXTS[0], "2"])
+    with pytest.raises(InputError, match=cause):
+        run_file(source, tmp_path / "out.csv", replace(SETTINGS, questions={"q": question}), text=["text"])
+    assert list(tmp_path.iterdir()) == [source]
+
+
+@pytest.mark.parametrize("text", [[], ["body"]])
+def test_about_leads_into_a_column(tmp_path, fast, text):
+    asked = {"refund": QUESTIONS["refund"] | {"about": "Body[-1]"}}
+    source = table(tmp_path, ["Body"], [json.dumps(TEXTS)])
+    run_file(source, tmp_path / "out.jsonl", replace(SETTINGS, questions=asked), text=text)
+    answer = fast.predict({"Body": TEXTS}, asked)["answers"]["refund"]
+    assert float(records(tmp_path / "out.jsonl")[0]["refund_confidence"]) == answer["answer_confidence"]
 
 
 def test_an_output_fed_back_gives_the_answers_of_its_input(tmp_path):
@@ -135,7 +185,7 @@ def test_a_killed_run_resumes_with_no_row_lost_or_doubled(tmp_path, run_cli):
         run.kill()
     assert not (tmp_path / "out.csv").exists()
     with progress.open("a") as stream:
-        stream.write("[[true, 0.5]]")  # a write that the kill cut short
+        stream.write("[[[true, 0.5], null, false]]")  # a write that the kill cut short
     summary = json.loads(run_cli(*arguments, "--json", cwd=tmp_path).stdout)
     assert 0 < summary["resumed"] < 1_200
     run_file(source, tmp_path / "whole.csv", ONE_QUESTION)
@@ -173,6 +223,17 @@ def test_a_different_run_does_not_resume(tmp_path):
     assert run_file(source, output, settings, overwrite=True).resumed == 0
 
 
+def test_a_model_with_other_temperatures_does_not_resume(tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "fixtures" / "export-1", tmp_path / "model")
+    source, output = table(tmp_path, ["text"], [TEXTS[0]]), tmp_path / "out.csv"
+    settings = replace(ONE_QUESTION, model=str(folder))
+    interrupt(source, output, settings)
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"temperatures": {"noul": 3.0}}))
+    with pytest.raises(InputError, match="the model changed"):
+        run_file(source, output, settings)
+
+
 def test_a_specialist_answers_and_is_part_of_a_runs_identity(tmp_path, fast):
     base, folder = fast.models.get("fast"), tmp_path / "specialist"
     write_specialist(folder, make_specialist(-np.eye(width_of(base)), np.zeros(width_of(base)), base.fingerprint))
@@ -193,11 +254,20 @@ def test_an_input_that_changes_during_the_run_gives_no_output(tmp_path):
     assert not (tmp_path / "o.csv").exists()
 
 
+def test_an_output_that_appears_during_the_run_is_not_overwritten(tmp_path):
+    source, output = table(tmp_path, ["text"], [TEXTS[0]]), tmp_path / "out.csv"
+    with pytest.raises(InputError, match="--overwrite"):
+        run_file(source, output, ONE_QUESTION, show=lambda done, total: output.write_text("precious"))
+    assert output.read_text() == "precious"
+
+
 def test_two_runs_do_not_share_an_output(tmp_path):
     source, output = table(tmp_path, ["text"], [TEXTS[0]]), tmp_path / "out.csv"
+    (link := tmp_path / "link.csv").symlink_to(output)
 
     def second_run(done, total):
-        with pytest.raises(InputError, match="another run"):
-            run_file(source, output, ONE_QUESTION)
+        for name in (output, link):
+            with pytest.raises(InputError, match="another run"):
+                run_file(source, name, ONE_QUESTION)
 
     assert run_file(source, output, ONE_QUESTION, show=second_run).rows == 1

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from serving import DESK, DESK_EXAMPLES, KEY, QUESTIONS, STATE, serving
+from serving import DESK, DESK_EXAMPLES, KEY, QUESTIONS, STATE, TOPICS, serving
 
+FOCUSED = {"refund": QUESTIONS["refund"] | {"about": "a"}, "big": {"type": "rule", "expression": "state.n > 2"}}
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance,ignored_auth"
 
 
@@ -39,9 +40,13 @@ def test_schemathesis_finds_nothing(server, tmp_path):
 @pytest.mark.parametrize(
     ("path", "body"),
     [
-        ("/v1/systemone", {"state": STATE, "questions": QUESTIONS, "min_confidence": 1}),
+        ("/v1/systemone", {"state": STATE, "questions": QUESTIONS | {"topics": TOPICS}, "min_confidence": 1}),
         ("/v1/systemone/batch", {"states": [STATE, {"a": 1}], "questions": QUESTIONS}),
-        ("/v1/learn", {"name": "desk", "question": DESK, "examples": DESK_EXAMPLES}),
+        ("/v1/learn", {"name": "desk", "question": DESK, "examples": DESK_EXAMPLES, "target_accuracy": 0.9}),
+        ("/v1/systemone", {"state": {"a": STATE, "n": 3}, "questions": FOCUSED}),
+        ("/v1/decisions", {"input": STATE, "questions": [{"type": "predicate", "instructions": "Refund?"}]}),
+        ("/v1/examples", {"name": "desk", "question": DESK}),
+        ("/v1/examples/remove", {"name": "desk", "question": DESK, "ids": []}),
     ],
 )
 def test_real_calls_use_no_field_that_the_document_lacks(server, model, path, body):

@@ -10,13 +10,14 @@ import torch
 from safetensors.numpy import save_file
 
 import yeanay
-from yeanay.adapt.specialist import FILE, make_specialist, read_specialist, width_of, write_specialist
-from yeanay.backends.base import Job
+from yeanay.backends.base import Job, read_jobs
+from yeanay.backends.specialist import FILE, make_specialist, read_specialist, width_of, write_specialist
 from yeanay.cases import parse_case, write_cases
 from yeanay.errors import YeanayError
 from yeanay.questions import parse_questions
+from yeanay.states import state_key
 from yeanay.train import specialist as training
-from yeanay.train.loop import predict
+from yeanay.train.passes import predict
 
 STORED = Path(__file__).parent / "fixtures" / "specialist-1"
 QUESTIONS = {"shelf": {"type": "choice", "instructions": "Which shelf?", "criteria": ["K1", "K2"]}}
@@ -55,7 +56,7 @@ def test_a_stored_specialist_opens_and_is_written_back_the_same(tmp_path):
     assert (stored.bias.tolist(), stored.base) == ([1, -2, 0.5], "ab" * 32)
     assert stored.temperatures == {"choice": 1.5, "score:3-5": 0.75}
     write_specialist(tmp_path, stored)
-    assert (tmp_path / FILE).read_bytes() == (STORED / FILE).read_bytes()
+    assert (tmp_path / FILE).read_bytes() == (STORED / FILE).read_bytes().replace(b'format\\": 1', b'format\\": 2')
 
 
 def test_each_specialist_has_its_own_fit_for_as_long_as_it_lives(tmp_path):
@@ -65,7 +66,7 @@ def test_each_specialist_has_its_own_fit_for_as_long_as_it_lives(tmp_path):
     for temperature in (0.3, 1.0, 3.0):
         engine.specialists["mine"] = replace(weights, temperatures={"choice": temperature})
         replies.append(json.dumps(engine.predict("a zebra", QUESTIONS, specialist="mine")))
-        assert len(engine.memory._encodings) == 2
+        assert len(engine.profile._fits._fits) == 2
     assert len(set(replies)) == 3
     engine.save(tmp_path)
     assert len(list(tmp_path.glob("encodings/*"))) == 1
@@ -93,7 +94,7 @@ def test_an_unchanged_file_is_read_once_and_a_replaced_one_again(tmp_path):
         (lambda data: data[:-5], "cannot read"),
         (lambda data: data[:-1] + b"\x01", "damaged"),
         (lambda data: data[:-4] + np.float32("nan").tobytes(), "NaN"),
-        (lambda data: data.replace(b'format\\": 1', b'format\\": 2'), "needs a newer Yeanay"),
+        (lambda data: data.replace(b'format\\": 1', b'format\\": 9'), "needs a newer Yeanay"),
         (lambda data: data.replace(b"1.5", b"0.0"), "not a Yeanay specialist"),
         (lambda data: data.replace(b"[3,3]", b"[1,9]"), "d × d"),
     ],
@@ -131,7 +132,9 @@ def test_training_and_inference_apply_the_same_map():
     network = training.Network(backend.checkpoint)
     network.affine = torch.nn.Linear(specialist.bias.size, specialist.bias.size)
     network.affine.load_state_dict({"weight": torch.tensor(specialist.weight), "bias": torch.tensor(specialist.bias)})
-    served = [reading.logits[0] for reading in backend.read([Job(c.state, c.questions) for c in cases], specialist)]
+    served = [
+        reading.logits[0] for reading in read_jobs(backend, [Job(c.state, c.questions) for c in cases], specialist)
+    ]
     assert np.array(served) == pytest.approx(np.array(predict(network, cases)), abs=2e-3)
 
 
@@ -146,7 +149,8 @@ def test_a_call_under_way_keeps_the_version_that_it_began_with(engine, tmp_path,
 
     install(old)
     chosen = "shelves" if named else tmp_path
-    during = engine.answer(jobs, specialist=chosen, pause=lambda: install(new))
+    plans = [engine.prepare(job, specialist=chosen) for job in jobs]
+    during = list(map(engine.reply, engine.run(plans, pause=lambda: install(new))))
     after = engine.answer(jobs, specialist=chosen)
     assert during == engine.answer(jobs, specialist=old) != after == engine.answer(jobs, specialist=new)
 
@@ -169,21 +173,22 @@ def test_threads_and_caches_never_mix_specialists(engine):
 
 
 def test_no_state_is_on_both_sides_of_the_split():
-    kept, held = training.split(list(map(parse_case, RECORDS * 2)))
+    respaced = [record | {"state": record["state"].replace(" ", "  ")} for record in RECORDS]
+    kept, held = training.split(list(map(parse_case, RECORDS + respaced)))
     assert (len(kept), len(held)) == (76, 20)
-    assert not {case.state for case in kept} & {case.state for case in held}
+    assert not {state_key(case.state) for case in kept} & {state_key(case.state) for case in held}
 
 
 def first_trial(backend, records):
     cases = list(map(parse_case, records))
     return next(
-        training.train_specialists(backend, cases, cases[:2], training.RECIPES["tuned"], [0], torch.device("cpu"))
+        training.train_specialists(backend, cases, cases[:2], training.METHODS["tuned"], [0], torch.device("cpu"))
     )
 
 
 def test_a_case_that_does_not_fit_is_named_before_training(engine):
     with pytest.raises(yeanay.InputError, match=r"case 'huge'.*over the limit"):
-        first_trial(base_of(engine), [*RECORDS, RECORDS[0] | {"id": "huge", "state": "a b " * 20_000}])
+        first_trial(base_of(engine), [*RECORDS * 100, RECORDS[0] | {"id": "huge", "state": "a b " * 20_000}])
 
 
 def test_a_changed_base_is_caught(laya_folder, monkeypatch):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import yeanay
-from yeanay.backends.encoder import store
+from yeanay.backends.encoder import cache as model_cache
 from yeanay.backends.encoder.checkpoint import BUILT_IN
 
 DEMO = ("demo", "--model", "fast", "--threads", "1", "--json")
@@ -33,7 +33,7 @@ def cache(tmp_path, monkeypatch, expected):
 @pytest.fixture
 def offline(tmp_path):
     """An environment with no network and no downloaded files."""
-    return lambda: os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub")}
+    return lambda: os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hub")}
 
 
 def start():
@@ -93,7 +93,7 @@ def test_a_cache_that_cannot_be_written_says_what_to_do(cache, run_cli):
 
 
 def test_a_backbone_with_another_hash_is_refused(cache, tmp_path):
-    folder = shutil.copytree(BUILT_IN / "fast", tmp_path / "model")
+    folder = shutil.copytree(BUILT_IN / "fast@1", tmp_path / "model")
     config = folder / "config.json"
     config.write_text(config.read_text().replace('"tokenizer.json": "', '"tokenizer.json": "0'))
     with pytest.raises(yeanay.ModelError, match="SHA-256"):
@@ -110,6 +110,15 @@ def test_an_export_needs_no_network_even_to_compile_again(cache, tmp_path, expec
     assert run_cli("demo", "--model", folder, "--json", env=offline()).stdout == expected
 
 
+def test_an_export_whose_files_are_links_opens(cache, tmp_path, run_cli, offline):
+    folder = tmp_path / "exported"
+    run_cli("export", folder, "--model", Path(__file__).parent / "fixtures" / "export-1")
+    expected = run_cli("demo", "--model", folder, "--json").stdout
+    for number, file in enumerate([path for path in folder.rglob("*") if path.is_file()]):
+        file.symlink_to(file.rename(tmp_path / f"blob-{number}"))
+    assert run_cli("demo", "--model", folder, "--json", env=offline()).stdout == expected
+
+
 def test_a_stopped_export_can_be_repeated(cache, tmp_path, run_here, monkeypatch):
     def stop(*_):
         raise KeyboardInterrupt
@@ -117,7 +126,7 @@ def test_a_stopped_export_can_be_repeated(cache, tmp_path, run_here, monkeypatch
     monkeypatch.chdir(tmp_path)
     command = ["export", "default", "--model", Path(__file__).parent / "fixtures" / "export-1"]
     with monkeypatch.context() as patch:
-        patch.setattr("yeanay.backends.encoder.compile.compile_into", stop)
+        patch.setattr("yeanay.backends.encoder.build.compile.compile_into", stop)
         run_here(*command, expect=130)
     assert "--model ./default" in run_here(*command).out
 
@@ -134,21 +143,41 @@ def test_a_stored_export_of_format_1_opens(cache):
 def test_a_processor_without_vnni_gives_the_same_answers(fast):
     question = {"q": {"type": "choice", "instructions": "Which?", "criteria": ["billing", "bugs", "sales"]}}
     program = f"""
-import json, yeanay
-from yeanay.backends.encoder import session, store
-engine = yeanay.load("fast", threads=1)
-probe = store.compiled_folder(engine.models.get("fast").checkpoint, "int8") / "probe.onnx"
-print(json.dumps([session.products_saturate(str(probe)), engine.predict("It fails", {question})["answers"]["q"]]))
+import json, numpy as np, yeanay
+from yeanay.backends.encoder.build.operators import FLOAT, Writer
+from yeanay.backends.encoder.quantise import to_int8
+from yeanay.backends.encoder.runtime.session import open_session
+
+def sum_of_64_ones(matrix, scales):
+    writer = Writer()
+    writer.output("sums", writer.int8_linear(writer.input("rows", FLOAT), 64, matrix, scales))
+    session = open_session(writer.model().SerializeToString(), 1)
+    return float(session.run(None, dict(rows=np.ones((4, 64), np.float32)))[0][0, 0])
+
+full_range = sum_of_64_ones(np.full((64, 64), 127, np.int8), np.full(64, 1 / 127, np.float32))
+ours = sum_of_64_ones(*to_int8(np.ones((64, 64), np.float32)))
+print(json.dumps([full_range, ours, yeanay.load("fast", threads=1).predict("It fails", {question})["answers"]["q"]]))
 """
     output = subprocess.check_output(["qemu-x86_64", "-cpu", "Haswell", sys.executable, "-c", program])
-    saturates, answer = json.loads(output)
-    assert saturates
+    full_range, ours, answer = json.loads(output)
+    assert full_range < 40  # this processor does overflow
+    assert ours == pytest.approx(64, rel=0.01)
     native = fast.predict("It fails", question)["answers"]["q"]
     assert answer["probabilities"] == pytest.approx(native["probabilities"], abs=0.02)
 
 
+def test_the_graph_for_an_old_runtime_gives_the_same_answers(cache, monkeypatch):
+    folder = Path(__file__).parent / "fixtures" / "export-1"
+    asked = "The parcel is late", {"late": {"type": "noul", "instructions": "Late?"}}
+    expected = yeanay.load(folder, threads=1).predict(*asked)
+    for module in ("cache", "build.operators"):
+        monkeypatch.setattr(f"yeanay.backends.encoder.{module}.IS_OLD_RUNTIME", True)
+    assert yeanay.load(folder, threads=1).predict(*asked) == expected
+    assert b"block_size" not in next(cache.glob("*-old/graph.onnx")).read_bytes()
+
+
 def test_answering_leaves_no_telemetry_behind(run_cli, tmp_path, expected):
-    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "YEANAY_CACHE": str(store.cache_folder())}
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "YEANAY_CACHE": str(model_cache.cache_folder())}
     environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
     assert run_cli(*DEMO, env=environment | home).stdout == expected
     assert not list(tmp_path.iterdir())

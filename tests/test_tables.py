@@ -1,6 +1,10 @@
 import csv
 import datetime
 import json
+import os
+import signal
+import subprocess
+import sys
 import zipfile
 from decimal import Decimal
 
@@ -12,10 +16,11 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from yeanay import InputError, LimitError
+from yeanay.files import remove_drafts, replacing
 from yeanay.questions import parse_questions
 from yeanay.tables.labelled import all_labelled
 from yeanay.tables.read import open_table
-from yeanay.tables.states import state_columns, state_of
+from yeanay.tables.states import StateReader
 from yeanay.tables.write import check_fit, write_table
 
 CLEAN = [["007", "Hi, café"], ["2", "b"]]
@@ -46,6 +51,10 @@ def values(table):
     return [[row.cells.get(key) for key in table.columns] for row in table.rows()]
 
 
+def states(path, text=()):
+    return [state for _, state in StateReader(open_table(path, text), [], text).states()]
+
+
 def copied(source, name):
     table = open_table(source)
     write_table(source.with_name(name), table, {"new": float}, ((row, [0.5]) for row in table.rows()))
@@ -65,6 +74,7 @@ def copied(source, name):
         'id,text,\n007,"Hi, café",\n,,\n  \n2,b,\n\n',
         'Tickets,\n,\nid,text\n007,"Hi, café"\n2,b\n',
         'Tickets\n\nid,text\n007,"Hi, café"\n2,b\n',
+        'Tickets\nid,text\n007,"Hi, café"\n2,b\n',
         '# Exported today\nid,text\n007,"Hi, café"\n2,b\n',
         'Exported,\nToday,\n,\nid,text\n007,"Hi, café"\n2,b\n',
         "sep=;\nid;text\n007;Hi, café\n2;b\n",
@@ -79,20 +89,21 @@ def test_csv_as_people_save_it(tmp_path, content, text):
     ("name", "content", "text", "cause"),
     [
         ("in.csv", "", [], "empty"),
-        ("in.csv", "text\ncafé".encode("cp1252"), [], "UTF-8"),
         ("in.csv", "id,kind\n1,text\n2,image", ["text"], "no column 'text'"),
-        ("in.csv", "Tickets\nid,text\n1,a\n2,b", [], "--text"),
         ("in.jsonl", '[{"text": "a"}]', [], "JSON array"),
         ("in.jsonl", "id,text\n1,a", [], "no row can be read"),
         ("in.xlsx", "id,text", [], "as xlsx"),
         ("in.parquet", "id,text", [], "as parquet"),
-        ("in.csv", "text\nmy café\n".encode("cp1252"), [], "near 'text.nmy caf"),
+        ("in.csv", "text\né\nü\n".encode() + b"my caf\xe9\n", [], "not all utf-8, near .*my caf"),
         ("in.csv", "id,kind,body\n1,,a\n2,text,b\n3,mail,c", ["text"], "no column 'text'"),
         ("in.csv", "a,b,c,d,e,f,g,message\n1,2,3,4,5,6,7,8", ["text"], "'g', 'message'"),
-        ("in.csv", "Survey,\nid,text\n1,\n2,\n3,a\n4,", [], "row 1 .* --text"),
-        ("in.csv", "#,text,\n1,a,x\n2,b,y", [], "row 1 .* --text"),
-        ("in.csv", "My parcel is late\nRefund me", [], "row 1 .* add a header"),
-        ("in.csv", "T-9,Ann,My parcel is late\nT-10,Bo,Refund me", [], "row 1 .* add a header"),
+        ("in.csv", "Refund please\nMy parcel is late", [], "row 1 has 'Refund please'.* add a header"),
+        ("in.csv", "Refund please\nFeedback\nLate", [], "row 1 .* add a header"),
+        ("in.csv", "Ann,Charged twice\nBob,Late again", [], "row 1 has 'Ann', 'Charged twice'.* --text"),
+        ("in.csv", "Tickets\n\nT-9;Ann;Late\nT-10;Bo;Refund me", [], "row 3 has 'T-9', 'Ann', 'Late'"),
+        ("in.csv", "1,question,Where is it\n2,complaint,Late", [], "row 1 .* add a header"),
+        ("in.csv", "Ann,Charged twice\nBob,Late again", ["body"], "no column 'body'; row 1 has 'Ann'"),
+        ("in.csv", "Sent,today\nid,text\n1,a", ["text"], "no column 'text'"),
         ("in.xls", "", [], "must end in"),
     ],
 )
@@ -123,10 +134,8 @@ def test_what_a_library_cannot_read_is_refused(tmp_path):
     with zipfile.ZipFile(workbook(tmp_path, data=CLEAN)) as good, zipfile.ZipFile(tmp_path / "odd.xlsx", "w") as odd:
         for name in good.namelist():
             odd.writestr(name, good.read(name).replace(b"<fill>", b"<fill/><fill>"))
-    parquet.write_table(arrow.table({"at": arrow.array([2**55], arrow.timestamp("ms"))}), tmp_path / "odd.parquet")
-    for ending in ("xlsx", "parquet"):
-        with pytest.raises(InputError, match=f"as {ending}"):
-            open_table(tmp_path / f"odd.{ending}")
+    with pytest.raises(InputError, match="as xlsx"):
+        open_table(tmp_path / "odd.xlsx")
 
 
 def test_floats_keep_their_digits_and_json_stays_json(tmp_path):
@@ -143,7 +152,7 @@ def test_a_single_column_needs_no_quotes(tmp_path):
 
 def test_a_bad_row_spoils_only_itself(tmp_path):
     table = open_table(saved(tmp_path, 'id,text\n1,a,b\n2\n3,"open, shut\n4,"ok"\n5,"So" he said\n6,end\n'))
-    assert [row.number for row in table.rows() if row.fault] == [2, 4]
+    assert [row.number for row in table.rows() if row.fault] == [2, 3, 4]
     assert [row[1:] for row in values(table)] == [
         ["a", "b"],
         [None, None],
@@ -155,16 +164,98 @@ def test_a_bad_row_spoils_only_itself(tmp_path):
 
 
 @pytest.mark.parametrize("header", ["0,1", "text,2024", "q1,q2", "Time,What did you think of it?"])
-def test_odd_names_are_still_a_header(tmp_path, header):
-    assert open_table(saved(tmp_path, f"{header}\na,1\n{header}\nb,2\n")).length == 3
+def test_any_row_is_the_header_once_a_column_of_it_is_named(tmp_path, header):
+    assert states(saved(tmp_path, f"{header}\na,b\nc,d\n"), [header.split(",")[1]]) == ["b", "d"]
 
 
-def test_a_line_break_without_quotes_is_marked_unless_short_rows_are_the_habit(tmp_path):
-    content = "id,text,team\n1,a,sales\n2,Hi\n\nthere\nBye,sales\n3,b,sales\n"
-    assert [row.number for row in open_table(saved(tmp_path, content)).rows() if row.fault] == [3, 5, 6]
-    with pytest.raises(InputError, match=r"row 3: .*line break"):
-        all_labelled(saved(tmp_path, content), QUESTIONS)
-    assert not any(row.fault for row in open_table(saved(tmp_path, content + "4,c\n")).rows())
+def test_a_name_above_numbers_shows_the_header_in_any_language(tmp_path):
+    assert states(saved(tmp_path, "Nr.;Anliegen\n1;Zu spät\n")) == [{"anliegen": "Zu spät", "nr.": "1"}]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "body,desk\nIt came early,a\nIt is late\nThanks Ann,a\nRefund me,b",
+        "body,desk\nIt came early,a\nHello, it is late\n\nThanks Ann,a\nRefund me,b",
+        "id,body\n1,It came early\n2,Hello team\nit is late\n3,Refund me",
+        "id,body\n1,It came early\n2,Hello team\nit is late, so hurry\n3,Refund me",
+        "id,body\n1,It came early\n2,Hello team\nit is late, broken, and wet\n3,Refund me",
+        "id,body\nT-1,It came early\nT-2,It is late\n\nThanks,\nT-3,Refund me",
+        "who,body\nAnn,It came early\nBo,Hello team\nit is late, so hurry\nCy,Refund me",
+        "id\tbody\n1\tIt came early\n2\tHello team\nit is late, so hurry\n3\tRefund me",
+        "id,body,desk\n1,It came early,a\n2,Hi\n\nthere\nBye,a\n3,Refund me,b",
+        "id,body,desk\n1,It came early,a\n2,Hi, team\nit is late,a\n3,Refund me,b",
+        "id,body,desk\n1,It came early,a\n2,Hello,\nit is late,a\n3,Refund me,b",
+        "id,desk,body\n1,a,It came early\n2,a\n3,b,Refund me",
+        "id,body\n1,It came early\n2,It is late, so hurry\n3,Refund me",
+        "id,body\n1,It came early\n2,\n3, Refund me",
+    ],
+)
+def test_no_part_of_a_broken_row_is_read_and_its_neighbours_are(tmp_path, content):
+    assert states(saved(tmp_path, content), ["body"]) == ["It came early", "Refund me"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "title,body\nRates go up once more,The bank met on Monday and voted to raise them by a point\nOil falls, It fell",
+        "body,desk\nMy parcel is late,depot\nRefund me, ledger",
+        "label,body\nspam,You have won a prize\nham, see you at six",
+    ],
+)
+def test_a_cell_may_begin_with_a_space(tmp_path, content):
+    assert len(states(saved(tmp_path, content), ["body"])) == 2
+
+
+@pytest.mark.parametrize("name", ["body", "Anliegen"])
+@pytest.mark.parametrize("other", ["1", "T-1", "Ann Lee", "ann.lee@shop.example.com", "2024-01-02 10:00"])
+def test_a_row_with_no_text_is_not_read_from_its_other_cells(tmp_path, name, other):
+    source = saved(tmp_path, f"n,other,{name}\n1,{other},\n2,{other},My parcel is late once again\n")
+    assert [state["n"] for state in states(source)] == ["2"]
+
+
+def test_a_subject_is_text_enough_and_a_table_of_numbers_needs_none(tmp_path):
+    assert len(states(saved(tmp_path, "n,subject,body\n1,Late,\n2,,My parcel is late\n"))) == 2
+    assert states(saved(tmp_path, "who,body\nAnn Lee,\n")) == []
+    assert len(states(saved(tmp_path, "age,income\n31,\n,900\n"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, "cp1252") for text in ("Café – refund", "£5 too much", "I’m late", "Größe", "naïve", "€20 zurück")),
+        *((text, "utf-8") for text in ("€20 bitte", "Acme™", "Ã©", "~{ab~}", "a\x1b[0m\0", "😀", "荷物")),
+        ("Café 荷物", "utf-16"),
+        ("Где мой заказ? Верните деньги", "cp1251"),
+    ],
+)
+@pytest.mark.parametrize("rows_above", [0, 20_000])
+def test_text_is_read_in_the_encoding_that_it_was_saved_in(tmp_path, text, encoding, rows_above):
+    source = saved(tmp_path, ("id,text\r\n" + "1,Plain\r\n" * rows_above + f"2,{text}\r\n").encode(encoding))
+    written = copied(source, "out.csv").read_bytes()
+    assert written.decode().endswith(f"2,{text},0.5\r\n")
+    assert written.startswith(b"id") == (encoding == "utf-8")
+
+
+@pytest.mark.parametrize(
+    ("texts", "encoding"),
+    [
+        (["Moja paczka jeszcze nie dotarła", "Proszę o zwrot pieniędzy", "Nie mogę się zalogować"], "cp1250"),
+        (["Kargom hâlâ ulaşmadı", "Paramı geri istiyorum, lütfen yardım edin", "Şifremi değiştiremiyorum"], "cp1254"),
+        (["荷物がまだ届いていません", "返金をお願いします", "ログインできません"], "cp932"),
+    ],
+)
+def test_a_few_rows_tell_a_code_page_from_the_western_one(tmp_path, texts, encoding):
+    source = saved(tmp_path, "\r\n".join(["text", *(f'"{text}"' for text in texts)]).encode(encoding))
+    written = copied(source, "out.csv").read_bytes().decode()
+    assert all(text in written for text in texts)
+
+
+def test_csv_keeps_its_separator_and_no_separator_frees_a_formula(tmp_path):
+    source = saved(tmp_path, 'id;text\n1;"late;=1+1;x"\n2;a,=1+1\n3;=1+1\n')
+    lines = ["id;text;new", '1;"late;=1+1;x";0.5', '2;"a,=1+1";0.5', "3;'=1+1;0.5"]
+    assert copied(source, "out.csv").read_text().splitlines() == lines
+    assert copied(copied(source, "out.xlsx"), "comma.csv").read_text().splitlines()[1].startswith('1,"late;=1+1;x",')
 
 
 def test_quotes_that_may_have_joined_rows_of_a_tsv_are_marked(tmp_path):
@@ -182,7 +273,7 @@ def test_repeated_names_are_kept_but_cannot_be_chosen(tmp_path):
     assert copied(source, "out.csv").read_text() == "a,a,a_2,new\n1,2,3,0.5\n"
     assert list(json.loads(copied(source, "out.jsonl").read_text()).values()) == ["1", "2", "3", 0.5]
     with pytest.raises(InputError, match="2 columns named 'a'"):
-        state_columns(open_table(source), [], ["a"])
+        states(source, ["a"])
 
 
 def test_the_sheet_with_the_table_is_found_and_two_are_not_guessed_between(tmp_path):
@@ -239,6 +330,74 @@ def test_parquet_columns_pass_through_untouched(tmp_path):
     assert parquet.read_table(copied(tmp_path / "in.parquet", "out.parquet")).drop(["new"]).equals(table)
 
 
+def test_parquet_from_spark_keeps_its_dates_and_drops_its_stale_schema(tmp_path):
+    last_day, stale = datetime.datetime(9999, 12, 31), b"org.apache.spark.sql.parquet.row.metadata"
+    table = arrow.table({"until": [last_day]}, metadata={stale: b"{}", b"owner": b"Ann"})
+    parquet.write_table(table, source := tmp_path / "in.parquet", use_deprecated_int96_timestamps=True)
+    assert states(source) == ["9999-12-31"]
+    written = parquet.ParquetFile(copied(source, "out.parquet"))
+    assert written.read().to_pylist() == [{"until": last_day, "new": 0.5}]
+    assert written.metadata.metadata.keys() == {b"owner", b"ARROW:schema"}
+
+
+def test_a_column_that_python_cannot_hold_refuses_nothing(tmp_path):
+    odd = {
+        "far": arrow.array([253_402_300_800_000], arrow.timestamp("ms")),
+        "early": arrow.array([-800_000], arrow.date32()),
+        "zone": arrow.array([0], arrow.timestamp("ns", "Nowhere/Else")),
+        "nested": arrow.array([[2**55]], arrow.list_(arrow.timestamp("ms"))),
+        "bytes": arrow.array([b"\xff"]).view(arrow.string()),
+    }
+    parquet.write_table(arrow.table({"text": ["Late"], **odd}), source := tmp_path / "in.parquet")
+    assert states(source, ["text"]) == ["Late"]
+    assert parquet.read_table(copied(source, "out.parquet")).drop(["new"]).equals(parquet.read_table(source))
+    assert json.loads(copied(source, "out.jsonl").read_text())["far"].startswith("10000-01-01")
+
+
+def test_a_folder_of_parts_is_one_table(tmp_path):
+    folder = tmp_path / "tickets"
+    for name, columns in {"shop=007": {"text": ["a"]}, "shop=x%2Fy": {"text": ["b"], "n": [2]}}.items():
+        (folder / name).mkdir(parents=True)
+        parquet.write_table(arrow.table(columns), folder / name / "part-0.snappy.parquet")
+        saved(folder / name, "sum", ".part-0.snappy.parquet.crc")
+    saved(folder, "", "_SUCCESS")
+    assert values(open_table(copied(folder, "out.parquet"))) == [["a", None, "007", 0.5], ["b", 2, "x/y", 0.5]]
+    (folder / "_delta_log").mkdir()
+    with pytest.raises(InputError, match="deleted rows"):
+        open_table(folder)
+
+
+def test_saving_keeps_a_files_mode_and_the_links_to_it(tmp_path):
+    target, link = saved(tmp_path, "old", "private.csv"), tmp_path / "link.csv"
+    target.chmod(0o600)
+    link.symlink_to(target)
+    with replacing(link) as draft:
+        draft.write_text("new")
+        assert draft.parent.stat().st_mode & 0o077 == 0
+    assert (link.is_symlink(), target.read_text(), target.stat().st_mode & 0o777) == (True, "new", 0o600)
+    assert sorted(tmp_path.iterdir()) == [link, target]
+
+
+KILLED_WHILE_WRITING = """
+import os, pathlib, signal
+from yeanay.tables.read import open_table
+from yeanay.tables.write import write_table
+table = open_table(pathlib.Path("in.csv"))
+rows = ((row, [os.kill(os.getpid(), signal.SIGKILL)] if row.number == 3 else [1]) for row in table.rows())
+write_table(pathlib.Path("out.xlsx"), table, {"new": int}, rows)
+"""
+
+
+def test_a_kill_while_writing_xlsx_leaves_only_a_draft_that_the_next_run_removes(tmp_path):
+    source = saved(tmp_path, "text\na\nb\n")
+    (temporary := tmp_path / "temporary").mkdir()
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    run = subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING], cwd=tmp_path, env=environment)
+    assert run.returncode == -signal.SIGKILL
+    remove_drafts(tmp_path / "out.xlsx")
+    assert sorted(tmp_path.rglob("*")) == [source, temporary]
+
+
 def test_what_xlsx_would_cut_is_refused(tmp_path):
     table = open_table(saved(tmp_path, "text\n" + "a" * 200_000))
     check_fit(tmp_path / "out.csv", table, {})
@@ -257,7 +416,7 @@ def test_any_text_survives_any_format(tmp_path_factory, ending, cells):
 def test_only_answers_and_case_files_lose_columns_from_the_state(tmp_path):
     def read(content, name="in.csv"):
         asked = parse_questions({"credit": {"type": "score", "criteria": ["poor", "good"]}})
-        return list(state_columns(open_table(saved(tmp_path, content, name)), asked, []).values())
+        return list(StateReader(open_table(saved(tmp_path, content, name)), asked).columns.values())
 
     assert read("note,credit_score\nHi,700\n") == ["credit_score", "note"]
     assert read("note,credit,credit_confidence,credit_score\nHi,good,0.9,0.9\n") == ["note"]
@@ -276,7 +435,28 @@ def test_a_percentage_in_a_sheet_is_the_label_that_it_shows(tmp_path):
 def test_labels_and_indices_stay_out_of_the_state_and_a_skipped_question_is_named(tmp_path, caplog):
     [case] = all_labelled(saved(tmp_path, "Unnamed: 0,body,Is urgent?,team\n7,Help,yes,sales\n"), QUESTIONS)
     assert (case.state, len(case.labels)) == ("Help", 2)
-    assert "no column of labels for 'stars'. The model reads 'body'" in caplog.text
+    assert "no column of labels for 'stars', so that question is left out" in caplog.text
+
+
+@pytest.mark.parametrize("text", [[], ["body"]])
+@pytest.mark.parametrize(("name", "label"), [("teem", "S"), ("category", "sales")])
+def test_a_question_whose_labels_stand_under_another_name_is_refused(tmp_path, text, name, label):
+    asked = {name: QUESTIONS[name] for name in ("team", "is_urgent")}
+    with pytest.raises(InputError, match=f"labels for 'team', but has '{name}'"):
+        all_labelled(saved(tmp_path, f"body,is_urgent,{name}\nHelp,yes,{label}\n"), asked, text)
+    assert all_labelled(saved(tmp_path, f"body,is_urgent,{name},team\nHelp,yes,{label},\n"), asked, text)
+
+
+def test_tags_share_a_cell_and_an_empty_cell_is_no_empty_set(tmp_path, caplog):
+    def labels(content, name="in.csv"):
+        asked = {"about": {"type": "tags", "criteria": ["food", "price"]}}
+        return [case.record["labels"]["about"] for case in all_labelled(saved(tmp_path, content, name), asked)]
+
+    content = 'text,about\na,Price; food\nb,\nc,(none)\nd,"[""food""]"\n'
+    assert (labels(content), caplog.text) == ([["food", "price"], [], ["food"]], "")
+    assert labels('{"text": "a", "about": []}\n{"text": "b", "about": null}', "in.jsonl") == [[]]
+    assert labels("text,about\na,food\nb,\n") == [["food"]]
+    assert "write (none)" in caplog.text
 
 
 def test_a_comma_in_a_name_does_not_win_over_semicolons(tmp_path):
@@ -295,8 +475,7 @@ def test_quotes_in_csv_are_text_only_if_they_pair_up(tmp_path, line, sound):
 
 def test_layout_does_not_change_the_state(tmp_path):
     for content in ("Subject,body,n\nHi,There,3\n", "n,BODY ,subject\n3, There,Hi\n"):
-        table = open_table(saved(tmp_path, content))
-        state = state_of(next(table.rows()), state_columns(table, [], []))
+        [state] = states(saved(tmp_path, content))
         assert list(state.items()) == [("body", "There"), ("n", "3"), ("subject", "Hi")]
 
 
@@ -328,7 +507,7 @@ def test_labels_are_read_as_typed_and_never_reach_the_state(tmp_path):
     content = "Text,TEAM,Is Urgent,stars,team_predicted\na, Sales ,yes,1,x\nb,,,,x\nc,,0.0,3.0,x\n"
     cases = list(all_labelled(saved(tmp_path, content), QUESTIONS))
     assert [(case.id, case.state, case.labels) for case in cases] == [("2", "a", (1, 1, 0)), ("4", "c", (0, 2))]
-    assert cases[0].record["labels"] == {"team": "sales", "is_urgent": True, "stars": 0}
+    assert cases[0].record["labels"] == {"team": "sales", "is_urgent": True, "stars": "1"}
     as_cases = saved(tmp_path, "\n".join(json.dumps(case.record) for case in cases), "cases.jsonl")
     assert [case.targets for case in all_labelled(as_cases, None)] == [case.targets for case in cases]
 
@@ -338,7 +517,7 @@ def test_labels_are_read_as_typed_and_never_reach_the_state(tmp_path):
     [
         ("text,team\na,sales\nb,legal", QUESTIONS, [], "row 3.*'legal'"),
         ("text,stars\na,0", QUESTIONS, [], "row 2.*'0'"),
-        ("text,q\na,meh", {"q": {"type": "score", "criteria": ["bad", "good"]}}, [], "one of 'bad', 'good'"),
+        ("text,q\na,meh", {"q": {"type": "score", "criteria": ["bad", "good"]}}, [], r"one of \['bad', 'good'"),
         ("text,team\n,sales", QUESTIONS, [], "row 2.*nothing in 'text'"),
         ("text,label\na,sales", QUESTIONS, [], "no column 'team'"),
         ("text,team\na,sales", QUESTIONS, ["text", "team"], "holds labels"),

@@ -12,7 +12,7 @@ import yaml
 from yeanay.backends.encoder.checkpoint import BUILT_IN, Checkpoint
 from yeanay.cases import write_cases
 from yeanay.files import sha256
-from yeanay.train import run
+from yeanay.train import trainer
 from yeanay.train.encoder import Config
 
 TRAIN = ["-m", "yeanay", "train", "--threads", "1"]
@@ -44,7 +44,7 @@ def folder(tmp_path_factory, run_cli):
 
 
 def change(out):
-    start = Checkpoint(BUILT_IN / "fast").delta()
+    start = Checkpoint(BUILT_IN / "fast@1").delta()
     return np.concatenate([(t - start[name]).ravel() for name, t in Checkpoint(out).delta().items() if "11" in name])
 
 
@@ -85,8 +85,9 @@ def test_two_processes_train_as_one(folder):
     ("changes", "cause"),
     [
         ({}, "already holds a model"),
-        ({"optimiser": {"rat": 1}}, "optimiser.rat"),
+        ({"optimiser": {"rat": 1}}, "optimiser: unknown field 'rat'; did you mean 'rate'?"),
         ({"kind": "tree"}, "kind must be"),
+        ({"Kind": "decoder"}, "did you mean 'kind'?"),
         ({"fresh": {}, "shrink": 0.5}, "takes no shrink"),
     ],
 )
@@ -102,7 +103,7 @@ def test_our_own_configs_are_valid():
 
 def test_types_that_validation_lacks_keep_their_temperatures(folder, run_here):
     run_here("train", write_config(folder, "refitted", optimiser={"epochs": 0}))
-    before, after = (Checkpoint(path).config.temperatures for path in (BUILT_IN / "fast", folder / "refitted"))
+    before, after = (Checkpoint(path).config.temperatures for path in (BUILT_IN / "fast@1", folder / "refitted"))
     assert after["choice"] == before["choice"] != 1
 
 
@@ -112,7 +113,7 @@ def test_a_run_stopped_after_its_last_step_resumes_there(folder, run_here, monke
 
     config = write_config(folder, "late", optimiser={"batch": 32})
     with monkeypatch.context() as patch:
-        patch.setattr(run, "fit_temperatures", stop)
+        patch.setattr(trainer, "fit_temperatures", stop)
         run_here("train", config, expect=130)
     assert "unfinished run" in run_here("ask", "a", "--ask", "b", "--model", folder / "late", expect=1).err
     assert "resuming after step 1" in run_here("train", config).err
@@ -163,9 +164,22 @@ def test_a_model_trained_from_an_export_needs_no_network(folder, tmp_path, run_h
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("YEANAY_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", None)
+    monkeypatch.setattr("yeanay.backends.hub.open_range", None)
     config = write_config(Path(), "fast", start="~/export", data=[{"files": "~/cases.*"}], frozen_layers=0)
     assert run_here("train", config).out == "./fast\n"  # the bare name is the built-in model
     shutil.rmtree("export")
     Path("fast").rename("moved")
     assert '"moved"' in run_here("ask", "3 items", "--ask", "Over 2?", "--model", "moved", "--json").out
+
+
+@pytest.mark.parametrize(
+    ("fields", "rate"),
+    [
+        ({}, 1e-4),
+        ({"optimiser": {"epochs": 2}}, 1e-4),
+        ({"fresh": {}}, 3.5e-4),
+        ({"optimiser": {"rate": 3.5e-4}}, 3.5e-4),
+    ],
+)
+def test_a_trained_model_is_continued_at_a_lower_rate_unless_one_is_given(fields, rate):
+    assert Config.from_fields({"out": "model"} | fields, Path("config.yaml")).optimiser.rate == rate

@@ -12,7 +12,8 @@ from yeanay import InputError
 from yeanay.cases import parse_case, read_cases, write_cases
 from yeanay.probability import softmax
 from yeanay.questions import parse_question
-from yeanay.train.data import DataSettings, SuiteText, gather
+from yeanay.train.data import DataSettings, gather
+from yeanay.train.suite_text import SuiteText
 from yeanay.train.validation import fit_temperatures
 
 LONG = "The quarterly figures were revised after the auditors found two invoices that had been booked in the wrong year"
@@ -105,6 +106,18 @@ def test_suite_text_is_found_in_any_wrapping(case, found):
     assert (parse_case(case) in SuiteText(parse_case(record(state)) for state in states)) == found
 
 
+def test_each_question_is_trained_on_the_part_that_it_is_about(tmp_path):
+    questions = {part: {"type": "noul", "instructions": "Is it rude?", "about": part} for part in ("asked", "replied")}
+    case = {"state": {"asked": "Hello", "replied": "Go away"}, "questions": questions}
+    write_cases(tmp_path / "a.jsonl", [case | {"labels": {"asked": False, "replied": True}}])
+    settings = DataSettings(data=[{"files": "a.jsonl"}])
+    found = [(case.state, case.labels) for case in gather(settings, tmp_path, 0).training]
+    assert found == [("Hello", (0,)), ("Go away", (1,))]
+    write_cases(tmp_path / "a.jsonl", [case | {"id": "bare", "state": {"asked": "Hi"}, "labels": {"replied": True}}])
+    with pytest.raises(InputError, match=r"case 'bare'.*replied"):
+        gather(settings, tmp_path, 0)
+
+
 def test_temperatures_are_recovered_for_each_bucket():
     chance, answers = np.random.default_rng(0), []
     for count, temperature in ((2, 1.5), (7, 3.0)):
@@ -114,6 +127,11 @@ def test_temperatures_are_recovered_for_each_bucket():
     fitted = fit_temperatures(answers)
     assert (fitted["choice:2"], fitted["choice:6-10"]) == pytest.approx((1.5, 3.0), rel=0.12)
     assert fitted["choice:2"] < fitted["choice"] < fitted["choice:6-10"]
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).parents[1].glob("training/cases/*")), ids=lambda path: path.name)
+def test_our_own_cases_can_be_read(path):
+    assert all(case.task and case.questions for case in read_cases(path))
 
 
 def test_generated_twins_share_their_questions_and_differ_in_a_label(tmp_path):

@@ -6,21 +6,23 @@ import numpy as np
 import pytest
 import torch
 
-from yeanay.backends.base import Job
+from yeanay.backends.base import Job, read_jobs
 from yeanay.backends.encoder.backend import Encoder
 from yeanay.backends.encoder.checkpoint import BUILT_IN, Checkpoint
 from yeanay.cases import parse_case
+from yeanay.errors import InputError
 from yeanay.probability import softmax, temperature_for
 from yeanay.questions import parse_questions
 from yeanay.train import deltas
 from yeanay.train.encoder import taught
-from yeanay.train.loop import fit, mean_loss, predict
+from yeanay.train.loop import fit
 from yeanay.train.loss import pad_logits, question_losses
 from yeanay.train.network import Network
+from yeanay.train.passes import mean_loss, predict
 from yeanay.train.settings import Settings
 
 torch.set_num_threads(1)
-FAST = Checkpoint(BUILT_IN / "fast")
+FAST = Checkpoint(BUILT_IN / "fast@1")
 MOOD = {"type": "score", "instructions": "How happy?", "criteria": ["sad", "neutral", "glad"]}
 TEAM = {"type": "choice", "instructions": "Which team?", "criteria": {"billing": "money", "tech_help": None}}
 LATE = {"type": "noul", "instructions": "Is a parcel late?"}
@@ -56,7 +58,7 @@ def test_both_families_give_the_reference_logits(name):
         for row, case in zip(golden, cases, strict=True)
         for question in case.questions
     ]
-    same(predict(Network(Checkpoint(BUILT_IN / name), frozen=9), cases), expected)
+    same(predict(Network(Checkpoint(BUILT_IN / f"{name}@1"), frozen=9), cases), expected)
 
 
 def test_the_onnx_engine_agrees_with_a_freshly_trained_network(tmp_path, monkeypatch):
@@ -67,7 +69,9 @@ def test_the_onnx_engine_agrees_with_a_freshly_trained_network(tmp_path, monkeyp
     assert mean_loss(network, CASES, settings) < before / 2
     deltas.write_checkpoint(tmp_path, FAST.config, network.delta())
     cases = [*CASES, labelled("The parcel is nine days late. " * 60, {"late": LATE, "mood": MOOD})]  # two windows
-    readings = Encoder(Checkpoint(tmp_path), 1, "float32").read([Job(case.state, case.questions) for case in cases])
+    readings = read_jobs(
+        Encoder(Checkpoint(tmp_path), 1, "float32"), [Job(case.state, case.questions) for case in cases]
+    )
     same(predict(network, cases), [logits for reading in readings for logits in reading.logits], 1e-2)
 
 
@@ -167,3 +171,17 @@ def test_long_cases_share_no_pass():
 
     predict(Counter(), [labelled("word " * 2_000, {"late": LATE})] * 2 + [CASES[2]] * 16)
     assert passes == [1, 8, 8, 1]
+
+
+@pytest.mark.parametrize("long_part", ["instructions", "option"])
+def test_a_question_longer_than_berts_positions_reads_as_in_inference(frozen, long_part):
+    words = "Is the parcel late again today? " * 90
+    question = LATE | {"instructions": words} if long_part == "instructions" else TEAM | {"criteria": ["no", words]}
+    case = labelled("It is late.", {"q": question})
+    [reading] = read_jobs(Encoder(FAST, 1, "float32"), [Job(case.state, case.questions)])
+    same(predict(frozen, [case]), reading.logits)
+
+
+def test_a_question_that_inference_refuses_is_not_trained_on(frozen):
+    with pytest.raises(InputError, match="tokens in the instructions"):
+        frozen.check(labelled("x", {"q": LATE | {"instructions": "late " * 2_100}}))

@@ -1,25 +1,36 @@
 """Probabilities → the reply."""
 
 import math
-from collections.abc import Mapping
-from typing import Any, NotRequired, TypedDict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NotRequired, TypedDict
 
 from yeanay.errors import InputError, quote
-from yeanay.probability import Floats, bucket
-from yeanay.questions import TYPES, Question, QuestionType, label_key
+from yeanay.keys import check_keys
+from yeanay.probability import SIZES, Floats, bucket
+from yeanay.questions import DECIMALS, KINDS, Question, QuestionType
+from yeanay.states import as_text
 
-DECIMALS = 4
 MinConfidence = float | Mapping[str, float] | None  # one threshold, or one by bucket ("choice:3-5"), type or "default"
-_GATE_KEYS = {"default", *TYPES, *(f"{kind}:{size}" for kind in TYPES for size in ("2", "3-5", "6-10", "11+"))}
+Source = Literal["model", "fallback"]
+_THRESHOLD_KEYS = ("default", *KINDS, *(f"{kind}:{size}" for kind in KINDS for size in SIZES))
+
+
+class Evidence(TypedDict):
+    """A part of the state that a question read."""
+
+    path: str
+    text: str
 
 
 class Answer(TypedDict):
-    """One question's answer. It has `choice`, `score` or `noul`, as its type says."""
+    """One question's answer. It has `choice`, `score`, `noul` or `tags`, as its type says."""
 
     type: QuestionType
     choice: NotRequired[Any]  # the label, as it was given
     score: NotRequired[float]  # the expected level, from 0
     noul: NotRequired[float]  # the probability of yes
+    tags: NotRequired[list[Any]]  # the labels that apply
     probabilities: dict[str, float]
     legend: NotRequired[dict[str, Any]]
     confidence: float
@@ -28,6 +39,9 @@ class Answer(TypedDict):
     abstention: NotRequired[str]  # this and the next two are Laya's names for the gate
     abstention_threshold: NotRequired[float]
     low_confidence: NotRequired[bool]
+    evidence: NotRequired[list[Evidence]]  # where only a part of the state was read
+    source: NotRequired[Source]  # where there is a fallback
+    fallback_error: NotRequired[str]  # why the fallback gave no answer
 
 
 class Usage(TypedDict):
@@ -49,48 +63,60 @@ class Reply(TypedDict):
     usage: Usage
 
 
-def check_min_confidence(given: Any) -> None:
-    """Refuse a threshold that is not a probability."""
-    by_key = given if isinstance(given, Mapping) else {} if given is None else {"default": given}
-    for key, value in by_key.items():
-        if key not in _GATE_KEYS:
-            cause = f"has the key {quote(key)}; use a type, a bucket such as 'choice:3-5', or 'default'"
-        elif isinstance(value, bool) or not isinstance(value, (int, float)) or not 0 <= value <= 1:
-            cause = f"must be a number from 0 to 1, not {quote(value)}"
-        else:
-            continue
-        raise InputError(f"min_confidence {cause}", ("min_confidence",))
+@dataclass(frozen=True)
+class Verdict:
+    """An answer before it is given its shape."""
+
+    question: Question
+    probabilities: Floats  # by part and option
+    threshold: float | None = None  # infinite where a gate lets nothing through
+    evidence: Sequence[Evidence] = ()
+    target: float | None = None  # the accuracy that its gate stands for
+    labelled_by: Literal["person", "fallback"] | None = None  # where the state is itself an example
+    source: Source | None = None
+    failure: str = ""  # the fallback's
+
+    @property
+    def confidence(self) -> float:
+        """The probability that every part is right."""
+        return round(math.prod(map(max, self.probabilities.tolist())), DECIMALS)
+
+    @property
+    def abstained(self) -> bool:
+        """Whether a threshold holds the answer back."""
+        return self.threshold is not None and self.confidence < self.threshold
 
 
-def threshold_for(question: Question, given: MinConfidence) -> float | None:
-    """The caller's threshold for one question."""
-    if isinstance(given, Mapping):
-        return next((given[key] for key in (bucket(question), question.type, "default") if key in given), None)
-    return given
+@dataclass(frozen=True)
+class Draft:
+    """A reply before the fallback and the rules have had their say."""
+
+    state: Any
+    questions: Sequence[Question]
+    verdicts: Mapping[str, Verdict]  # by name, for each question that a model reads
+    models: Sequence[str]
+    usage: Usage
+    min_confidence: MinConfidence = None
+    with_rules: Callable[[Mapping[str, Verdict]], Mapping[str, Verdict]] = dict  # adds a verdict for each rule
 
 
-def build_answer(question: Question, probabilities: Floats, threshold: float | None) -> Answer:
-    """Shape one answer. Sums run in canonical order, and only the listing follows the caller's."""
-    shares: list[float] = probabilities.tolist()
-    top = max(shares)
-    rounded = {key: round(share, DECIMALS) for key, share in zip(question.keys, shares, strict=True)}
-    answer: dict[str, Any] = {"type": question.type}
-    if question.type == "choice":
-        labels = {label_key(label): label for label in question.given_labels or question.keys}
-        answer["choice"] = labels[question.keys[shares.index(top)]]
-        rounded = {key: rounded[key] for key in labels}
-    elif question.type == "score":
-        answer["score"] = round(sum(level * share for level, share in enumerate(shares)), DECIMALS)
-        answer["legend"] = dict(zip(question.keys, question.descriptions, strict=True))
-    else:
-        answer["noul"] = rounded["true"]
-    answer["probabilities"] = rounded
-    answer["confidence"] = round(top if question.type == "noul" else _certainty(shares), DECIMALS)
-    answer["answer_confidence"] = round(top, DECIMALS)
-    if threshold is not None:
-        answer["abstained"] = abstained = answer["answer_confidence"] < threshold
-        answer |= {"abstention": "abstained" if abstained else "passed", "abstention_threshold": threshold}
-        answer |= {"low_confidence": True} if abstained else {}
+def build_answer(verdict: Verdict) -> Answer:
+    """Shape one answer."""
+    question = verdict.question
+    answer: dict[str, Any] = {"type": question.answer_type, **question.answer_fields(verdict.probabilities.tolist())}
+    answer["answer_confidence"] = verdict.confidence
+    if verdict.threshold is not None:
+        answer["abstained"] = verdict.abstained
+        answer["abstention"] = "abstained" if verdict.abstained else "passed"
+        answer["abstention_threshold"] = min(verdict.threshold, 1.0)
+        if verdict.abstained:
+            answer["low_confidence"] = True
+    if verdict.evidence:
+        answer["evidence"] = list(verdict.evidence)
+    if verdict.source:
+        answer["source"] = verdict.source
+    if verdict.failure:
+        answer["fallback_error"] = verdict.failure
     return answer  # type: ignore[return-value]
 
 
@@ -108,12 +134,27 @@ def build_usage(input_tokens: int, state_tokens: int) -> Usage:
 
 def best_key(answer: Answer) -> str:
     """The key of the most probable option."""
-    if answer["type"] == "choice":
-        return label_key(answer["choice"])
+    if "choice" in answer:  # rounding can tie two options
+        return as_text(answer["choice"])
     return max(answer["probabilities"], key=answer["probabilities"].__getitem__)
 
 
-def _certainty(shares: list[float]) -> float:
-    if len(shares) == 1:
-        return 1.0
-    return max(0.0, 1 + sum(share * math.log(share) for share in shares if share) / math.log(len(shares)))
+def check_min_confidence(given: Any) -> None:
+    """Refuse a threshold that is not a probability."""
+    if given is None:
+        return
+    thresholds = given if isinstance(given, Mapping) else {"default": given}
+    check_keys(thresholds, _THRESHOLD_KEYS, "min_confidence", ("min_confidence",))
+    for value in thresholds.values():
+        if isinstance(value, bool) or not isinstance(value, (int, float)) or not 0 <= value <= 1:
+            raise InputError(f"min_confidence must be a number from 0 to 1, not {quote(value)}", ("min_confidence",))
+
+
+def threshold_for(question: Question, given: MinConfidence) -> float | None:
+    """The caller's threshold for one question."""
+    if not isinstance(given, Mapping):
+        return given
+    for key in (bucket(question), question.type, "default"):
+        if key in given:
+            return given[key]
+    return None

@@ -3,39 +3,37 @@
 import gzip
 import json
 import lzma
-import math
 import zlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-from yeanay.content import check_state
 from yeanay.errors import InputError, quote
 from yeanay.files import replacing
-from yeanay.questions import Question, label_key, parse_questions
+from yeanay.laya_cases import from_laya_case
+from yeanay.questions import Question, Shares, parse_questions
+from yeanay.states import check_state
 
+LABEL_KEYS = ("labels", "expected", "gold")  # ours, and Laya's two
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
 
 
 @dataclass(frozen=True)
 class Case:
-    """A state with its labelled questions. Questions that have no label are left out."""
+    """A state with its labelled questions."""
 
     id: str
     task: str
     state: Any
-    questions: tuple[Question, ...]
-    labels: tuple[int, ...]  # for each question, the index of the right option
-    targets: tuple[tuple[float, ...], ...]  # for each question, its soft label, or else the hard one as a distribution
-    record: dict[str, Any]  # the line as it was read
-
-
-def option_name(question: Question, key: str) -> str:
-    """An option as people know it: for a score, that is the level's text and not its index."""
-    level = question.descriptions[int(key)] if question.type == "score" else key
-    return key if isinstance(level, (dict, list)) else label_key(level)
+    questions: tuple[Question, ...]  # what a model reads of the labelled questions: there is a noul for each tag
+    labels: tuple[int, ...]  # for each of those, the index of the right option
+    targets: tuple[tuple[float, ...], ...]  # likewise: its soft label, or else the hard one as a distribution
+    record: dict[str, Any]  # the line as it was read, with `labels` added to a line of Laya's
+    asked: tuple[Question, ...] = ()  # every question whole, with or without a label
+    truths: Mapping[Question, Shares] = field(default_factory=dict)  # the labels of those that have one
+    fields: Any = None  # as in a `Job`
+    picked: frozenset[str] = frozenset()  # the names of questions whose label is a correction, and so no random draw
 
 
 def suite_name(path: Path) -> str:
@@ -53,7 +51,7 @@ def read_cases(path: Path) -> Iterator[Case]:
     try:
         with _open(path, "rt", "utf-8-sig") as lines:
             for number, line in enumerate(lines, 1):
-                if line.strip():
+                if line.strip() and not line.lstrip().startswith("#"):
                     yield parse_case(json.loads(line), str(number))
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from error
@@ -75,35 +73,42 @@ def write_cases(path: Path, records: Iterable[dict[str, Any]]) -> None:
 
 def parse_case(record: Any, default_id: str = "") -> Case:
     """Validate one case."""
-    if not isinstance(record, dict) or not isinstance(labels := record.get("labels"), dict):
+    if not isinstance(record, dict) or not any(isinstance(record.get(key), dict) for key in LABEL_KEYS):
         raise InputError(f"a case is an object with state, questions and labels, not {quote(record)}")
     check_state(record.get("state"))
     asked = parse_questions(record.get("questions"))
-    if unasked := labels.keys() - {question.name for question in asked}:
+    if not isinstance(record.get("labels"), dict):
+        record = from_laya_case(record, asked)
+    unasked = record["labels"].keys() - {question.name for question in asked}
+    if unasked:
         raise InputError(f"there is a label for {quote(min(unasked))}, but no question of that name")
+    truths = {}
+    for question in asked:
+        label = record["labels"].get(question.name)
+        if label is not None:
+            truths[question] = question.shares_of(question.label_in_case(label))
+    return make_case(record, asked, truths, default_id)
+
+
+def make_case(
+    record: dict[str, Any], asked: tuple[Question, ...], truths: Mapping[Question, Shares], default_id: str = ""
+) -> Case:
+    """A case from a record whose questions and labels have been read."""
     soft = record.get("soft") or {}
     if not isinstance(soft, dict):
         raise InputError(f"soft must be an object of question → label → weight, not {quote(soft)}")
-    questions = tuple(question for question in asked if labels.get(question.name) is not None)
-    indices = tuple(question.index_of(labels[question.name]) for question in questions)
-    targets = tuple(_target(q, index, soft.get(q.name)) for q, index in zip(questions, indices, strict=True))
+    parts, labels, targets = [], [], []
+    for question, shares in truths.items():
+        softer = _soft_shares(question, soft[question.name]) if soft.get(question.name) else shares
+        for part, row, target in zip(question.parts, shares, softer, strict=False):  # a rule has no parts
+            parts.append(part)
+            labels.append(row.index(max(row)))
+            targets.append(target)
     identity, task = str(record.get("id", default_id)), str(record.get("task") or "")
-    return Case(identity, task, record["state"], questions, indices, targets, record)
+    return Case(identity, task, record["state"], tuple(parts), tuple(labels), tuple(targets), record, asked, truths)
 
 
-@lru_cache(4_096)
-def one_hot(options: int, index: int) -> tuple[float, ...]:
-    """A hard label as a distribution. Cases share it, so that memory does not grow as rows times options."""
-    return tuple(float(option == index) for option in range(options))
-
-
-def _target(question: Question, index: int, soft: Any) -> tuple[float, ...]:
-    if not soft:
-        return one_hot(len(question.keys), index)
-    weights = [0.0] * len(question.keys)
-    if isinstance(soft, dict) and all(isinstance(w, (int, float)) and 0 <= w < math.inf for w in soft.values()):
-        for label, weight in soft.items():
-            weights[question.keys.index(label) if label in question.keys else question.index_of(label)] += weight
-    if not (total := sum(weights)):
-        raise InputError(f"question {quote(question.name)}: soft must be label → weight, not all zero: {quote(soft)}")
-    return tuple(weight / total for weight in weights)
+def _soft_shares(question: Question, soft: Any) -> Shares:
+    if not isinstance(soft, dict):
+        raise InputError(f"question {quote(question.name)}: soft must be label → weight, not {quote(soft)}")
+    return question.from_keys(soft) if soft.keys() <= set(question.keys) else question.shares_of(soft)

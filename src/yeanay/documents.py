@@ -1,16 +1,18 @@
 """The JSON and YAML files that users write: questions, configs and recipes."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from yeanay.content import unique_keys
 from yeanay.errors import InputError, quote
-from yeanay.questions import TYPES
+from yeanay.keys import check_keys
+from yeanay.states import unique_keys
 
-_CONTENT_FIELDS = ("state", "instructions", "criteria")  # these may hold any JSON
+_REQUEST_FIELDS = ("questions", "state", "states", "model")
+_COMMENT = re.compile(r"([ \t]+)#([^\r\n]*)")
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -27,9 +29,26 @@ class _TextLoader(yaml.SafeLoader):
         unique_keys((key.value, None) for key, _ in node.value if isinstance(key, yaml.ScalarNode))
         return node
 
+    def compose_scalar_node(self, anchor: Any) -> yaml.ScalarNode:
+        """Refuse text without quotes that seems to run on past a #, where YAML would cut it."""
+        node = super().compose_scalar_node(anchor)
+        end: Any = node.end_mark
+        comment = _COMMENT.match(end.buffer, end.pointer) if node.style is None else None
+        if comment and _runs_on(node.value, *comment.groups()):
+            raise InputError(
+                f"line {end.line + 1}: YAML reads {quote('#' + comment[2])} as a comment. If it belongs to the text, put "
+                "the text in quotes; if it is a comment, put two spaces before the # and one after"
+            )
+        return node
+
 
 class _AllTextLoader(_TextLoader):
     yaml_implicit_resolvers = {}  # noqa: RUF012
+
+
+def _runs_on(text: str, gap: str, comment: str) -> bool:
+    is_unfinished_sentence = " " in text and not text.endswith((".", "?", "!"))
+    return comment[:1].strip(" #") != "" or (is_unfinished_sentence and gap == " ")
 
 
 def read_document(path: Path, nulls: bool = True) -> Any:
@@ -51,11 +70,7 @@ def read_questions(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict) or not content:
         raise InputError(f"{path} must hold an object of name → question, not {quote(content)}")
     inner = content.get("questions")
-    is_request = isinstance(inner, dict) and not isinstance(inner.get("type"), str)
-    questions: Any = inner if is_request else content
-    # Unknown fields are ignored, but a question that is wrongly indented must not vanish with them.
-    for holder in [*questions.values(), *([content] if is_request else [])]:
-        for name, field in holder.items() if isinstance(holder, dict) else ():
-            if isinstance(field, dict) and field.get("type") in TYPES and name not in _CONTENT_FIELDS:
-                raise InputError(f"{path}: the question {quote(name)} is not beside the others: check its indentation")
-    return questions
+    if not isinstance(inner, dict) or isinstance(inner.get("type"), str):  # a question may itself be named so
+        return content
+    check_keys(content, _REQUEST_FIELDS, str(path), ())
+    return inner

@@ -1,36 +1,36 @@
-"""The engine: validate, pick the model, read, apply the profile, reply."""
+"""The engine: the calls that users make."""
 
 from __future__ import annotations
 
 import json
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from pathlib import Path
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from yeanay import forms
-from yeanay.adapt.fit import Calibration
-from yeanay.adapt.memory import Learned, Memory
-from yeanay.adapt.profile import state_key
-from yeanay.adapt.reader import Reader
-from yeanay.answers import Answer, MinConfidence, Reply, build_answer, build_usage, check_min_confidence, threshold_for
-from yeanay.backends.base import Job, Pause, Reading, Specialist, check_states, each_or_error, naming_the_state
-from yeanay.content import as_content, check_list, check_state
-from yeanay.errors import InputError, quote
-from yeanay.files import existing_folder, from_home
-from yeanay.models import Models
-from yeanay.probability import softmax
+from yeanay import rules
+from yeanay.answers import MinConfidence, Reply
+from yeanay.backends.base import Job
+from yeanay.decision import Decision, as_decision, decision_question
+from yeanay.extract import Form
+from yeanay.files import from_home
+from yeanay.laya_names import explaining_laya_calls, missing_method
+from yeanay.pipeline import Folder, Pipeline
+from yeanay.profile.calibration import Calibration
+from yeanay.profile.lesson import parse_examples
+from yeanay.profile.reports import Learned
 from yeanay.questions import Question, parse_question, parse_questions
+from yeanay.routing.models import Models
+from yeanay.states import as_content, check_list
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-Folder = str | os.PathLike[str]
+    from yeanay.fallback.remote import Remote
+
 Questions = Mapping[str, Any]
-Form = TypeVar("Form", bound="BaseModel")
+Filled = TypeVar("Filled", bound="BaseModel")
 
 
+@explaining_laya_calls
 def load(
     model: Folder = "auto",
     *,
@@ -38,61 +38,136 @@ def load(
     threads: int | None = None,
     precision: str = "int8",
     device: str = "cpu",
+    fallback: str | Remote | None = None,
+    target_accuracy: float | None = None,
 ) -> Engine:
-    """Load `auto`, `default`, `fast`, `multilingual`, a folder, `laya:NAME_OR_FOLDER` or `decoder:NAME_OR_FOLDER`."""
+    """Load a model.
+
+    Args:
+        model: `auto`, `default`, `fast`, `multilingual`, a version such as `default@1`, a folder,
+            `laya:NAME_OR_FOLDER` or `decoder:NAME_OR_FOLDER`.
+        profile: A folder of learned examples and gates.
+        threads: How many CPU threads to use; by default, the physical cores that the process may use.
+        precision: `int8` or `float32`.
+        device: `cpu` or `cuda`.
+        fallback: Who answers where we would abstain: the URL of a `/v1/systemone` server, or `openai:MODEL`.
+        target_accuracy: Learn from the fallback, and answer in its place what agrees with it this often. The profile
+            then stores states, and is saved by itself.
+    """
     models = Models(model, as_content(threads), precision, device)
-    return Engine(models, None if profile is None else from_home(profile))
+    return Engine(models, None if profile is None else from_home(profile), fallback, as_content(target_accuracy))
 
 
-class Engine:
+class Engine(Pipeline):
     """Answers questions. Any number of threads may share one."""
 
-    def __init__(self, models: Models, profile: Path | None = None) -> None:
-        self.models = models
-        self.memory = Memory(models, profile)
-        self.specialists: dict[str, Specialist] = {}
+    if not TYPE_CHECKING:  # or a type checker would pass any misspelt method
 
+        def __getattr__(self, name: str) -> Any:
+            raise missing_method(name)
+
+    # Asking
+
+    @explaining_laya_calls
     def predict(
         self, state: Any, questions: Questions, min_confidence: MinConfidence = None, specialist: Folder | None = None
     ) -> Reply:
-        """Answer questions about a state, which is text or any JSON."""
-        check_state(state := as_content(state))
-        return self.answer([Job(state, parse_questions(questions))], min_confidence, specialist)[0]
+        """Answer questions about one state.
 
+        Args:
+            state: Text, or any JSON.
+            questions: An object of name → question.
+            min_confidence: Abstain below this probability; or an object that gives one for each type of question.
+            specialist: A specialist's folder, or the name given to `add_specialist`.
+        """
+        job = Job(as_content(state), parse_questions(questions))
+        return self._finish([self.prepare(job, min_confidence, specialist)])[0]
+
+    @explaining_laya_calls
     def predict_batch(
         self,
         states: Iterable[Any],
         questions: Questions,
+        *,
         min_confidence: MinConfidence = None,
         specialist: Folder | None = None,
     ) -> list[Reply]:
-        """Answer the same questions about each state, in order. Each reply is the one that `predict` gives."""
+        """Answer the same questions about each state, in order. Each reply is the one that `predict` gives.
+
+        Args:
+            states: Texts, or any JSON values.
+            questions: As for `predict`.
+            min_confidence: As for `predict`.
+            specialist: As for `predict`.
+        """
         check_list(states, "states", "states")
         parsed = parse_questions(questions)
-        jobs = [Job(as_content(state), parsed) for state in states]
-        with naming_the_state(jobs):
-            check_states(jobs)
-            return self.answer(jobs, min_confidence, specialist)
+        rules.check(parsed)  # a bad rule is not the first state's fault
+        return self.answer([Job(as_content(state), parsed) for state in states], min_confidence, specialist)
 
+    @explaining_laya_calls
     def decide(
-        self, context: Any, predicate: Any, options: Sequence[Any] | None = None, task_type: str = "CHOICE"
-    ) -> forms.Decision:
-        """AES's call: one CHOICE, SCORE or NOUL question, answered with `decision`, `confidence` and `distribution`."""
-        state, question, labels = forms.decision_question(context, predicate, as_content(options), task_type)
-        return forms.decision(self.predict(state, {"decision": question})["answers"]["decision"], labels)
+        self,
+        context: Any,
+        predicate: Any,
+        options: Sequence[Any] | None = None,
+        task_type: str = "CHOICE",
+        *,
+        min_confidence: float | None = None,
+    ) -> Decision:
+        """Answer one question in AES's shape: `decision`, `confidence`, `distribution` and, under a gate, `abstained`.
+
+        Args:
+            context: The state. It may list the options' meanings, one a line.
+            predicate: The question's text.
+            options: The labels or levels.
+            task_type: `CHOICE`, `SCORE` or `NOUL`.
+            min_confidence: Abstain below this probability.
+        """
+        state, question, labels = decision_question(context, predicate, as_content(options), task_type)
+        reply = self.predict(state, {"decision": question}, min_confidence)
+        return as_decision(reply["answers"]["decision"], labels)
 
     @overload
-    def extract(self, state: Any, schema: type[Form]) -> Form: ...
+    def extract(self, state: Any, schema: type[Filled], *, min_confidence: MinConfidence = None) -> Filled: ...
     @overload
-    def extract(self, state: Any, schema: Mapping[str, Any]) -> dict[str, Any]: ...
-    def extract(self, state: Any, schema: Any) -> Any:
-        """Fill in a pydantic model, or a JSON Schema, whose fields are enums, booleans and bounded integers."""
-        form = forms.Form(schema, self.memory.lessons)
-        return form.fill(self.predict(state, form.questions)["answers"])
+    def extract(
+        self, state: Any, schema: Mapping[str, Any], *, min_confidence: MinConfidence = None
+    ) -> dict[str, Any]: ...
+    def extract(self, state: Any, schema: Any, *, min_confidence: MinConfidence = None) -> Any:
+        """Fill in a schema. If the answer for any field abstains, this raises `AbstainedError`.
 
-    def learn(self, name: str, question: Mapping[str, Any], examples: Iterable[tuple[Any, Any]]) -> Learned:
-        """Learn (state, label) pairs at once. They add to earlier ones, and a new label for a state replaces the old."""
-        return self.memory.learn(_own_copy(name, question), examples)
+        Args:
+            state: Text, or any JSON.
+            schema: A pydantic model or a JSON Schema of enums, lists of enums, booleans and bounded integers.
+            min_confidence: As for `predict`.
+        """
+        form = Form(schema)
+        return form.fill(self.predict(state, form.questions, min_confidence)["answers"])
+
+    # Teaching
+
+    def learn(
+        self,
+        name: str,
+        question: Mapping[str, Any],
+        examples: Iterable[tuple[Any, Any]],
+        target_accuracy: float | None = None,
+        *,
+        sampled: bool = False,
+    ) -> Learned:
+        """Learn from examples at once. They add to earlier ones, and a new label for a state replaces the old.
+
+        Args:
+            name: The name under which the question will be asked.
+            question: The question.
+            examples: (state, label) pairs. A label may also be an object of option → probability.
+            target_accuracy: Abstain as needed to reach it. The examples must then be a random sample of the traffic.
+            sampled: Whether the examples are such a sample, where there is no target.
+        """
+        parsed = _own_copy(name, question)
+        rows = parse_examples(parsed, examples, sampled=bool(sampled) or target_accuracy is not None)
+        return self.profile.learn({parsed: rows}, as_content(target_accuracy))[0]
 
     def calibrate(
         self,
@@ -101,89 +176,51 @@ class Engine:
         examples: Iterable[tuple[Any, Any]],
         target_accuracy: float | None = None,
     ) -> Calibration:
-        """Fit the question's temperature and, for a target, a threshold below which its answers abstain."""
-        return self.memory.calibrate(_own_copy(name, question), examples, as_content(target_accuracy))
+        """Fit the question's temperature, and its gate, on examples that teach nothing.
+
+        Args:
+            name: The name under which the question will be asked.
+            question: The question.
+            examples: (state, label) pairs: a random sample of the traffic, none of which was learned.
+            target_accuracy: Abstain as needed to reach it. Without one, the question keeps the target that it has.
+        """
+        parsed = _own_copy(name, question)
+        rows = parse_examples(parsed, examples, sampled=True)
+        return self.profile.calibrate({parsed: rows}, as_content(target_accuracy))[0]
+
+    def carry_over(
+        self,
+        name: str,
+        question: Mapping[str, Any],
+        *,
+        rename: Mapping[Any, Any] | None = None,
+        drop: Collection[Any] = (),
+    ) -> None:
+        """Move what was taught under a name to the question's new wording.
+
+        Args:
+            name: The question's name.
+            question: The question as it is now.
+            rename: For each option that was renamed, its new label.
+            drop: Options that are gone, whose examples are discarded.
+        """
+        self.profile.carry_over(_own_copy(name, question), rename or {}, drop)
 
     def forget(self, name: str) -> bool:
-        """Drop the examples and calibration of every question of that name; say whether there were any."""
-        return self.memory.forget(name)
+        """Drop all that was taught under a question's `name`, and say whether there was anything."""
+        if self.fallback:
+            self.fallback.forget(name)
+        return self.profile.forget(name)
 
     def save(self, folder: Folder) -> None:
-        """Write the profile, atomically. What other processes have saved to the folder is kept, and taken on."""
-        self.memory.save(from_home(folder))
+        """Write the profile to a `folder`, atomically. What other processes have saved there is kept, and taken on."""
+        if self.fallback:
+            self.fallback.flush()
+        self.profile.save(from_home(folder))
 
     def add_specialist(self, name: str, folder: Folder) -> None:
-        """Add or replace a named specialist. Calls under way finish with the version that they began with."""
+        """Give the specialist in a `folder` a `name`. Calls under way finish with the version that they began with."""
         self.specialists[name] = self._read_specialist(folder)
-
-    def answer(
-        self,
-        jobs: Sequence[Job],
-        min_confidence: MinConfidence = None,
-        specialist: Folder | Specialist | None = None,
-        model: str | None = None,
-        pause: Pause | None = None,
-    ) -> list[Reply]:
-        """Answer validated jobs, which may each have their own questions. `model` is one of `models.names`."""
-        check_min_confidence(min_confidence := as_content(min_confidence))
-        chosen = self._specialist(specialist)
-        routes = self.models.route(jobs, self.models.base_of(chosen) if chosen else model)
-        answers: list[dict[str, Answer]] = [{} for _ in jobs]
-        tokens = [[0, 0] for _ in jobs]
-        for name in dict.fromkeys(name for route in routes for name in route):
-            parts = {i: Job(jobs[i].state, route[name]) for i, route in enumerate(routes) if name in route}
-            results = self._read(self.memory.reader(name, chosen), list(parts.values()), min_confidence, pause)
-            for i, (found, reading) in zip(parts, results, strict=True):
-                answers[i] |= found
-                tokens[i] = [tokens[i][0] + reading.input_tokens, max(tokens[i][1], reading.state_tokens)]
-        return [
-            {
-                "model": "+".join(self.models.get(name).name for name in sorted(route)),
-                "answers": {question.name: found[question.name] for question in job.questions},
-                "usage": build_usage(*counts),
-            }
-            for job, route, found, counts in zip(jobs, routes, answers, tokens, strict=True)
-        ]
-
-    def answer_each(self, jobs: Sequence[Job], **settings: Any) -> list[Reply | InputError]:
-        """Like `answer`, but a job that is refused gets its error and does not stop the others."""
-        return each_or_error(lambda some: self.answer(some, **settings), jobs)
-
-    def _read(
-        self, reader: Reader, jobs: Sequence[Job], min_confidence: MinConfidence, pause: Pause | None
-    ) -> Iterator[tuple[dict[str, Answer], Reading]]:
-        """One model's answers, with the profile applied."""
-        fit_of = cache(self.memory.finder(reader))
-        readings = reader.read(jobs, lambda question: bool((fit := fit_of(question)) and fit.head), pause)
-        for job, reading in zip(jobs, readings, strict=True):
-            answers, key = {}, ""
-            for index, (question, logits) in enumerate(zip(job.questions, reading.logits, strict=True)):
-                threshold = threshold_for(question, min_confidence)
-                if fit := fit_of(question):
-                    key = key or state_key(job.state)
-                    probabilities = fit.probabilities(logits, reading.vectors[index] if fit.head else None, key)
-                    threshold = threshold if fit.threshold is None else max(fit.threshold, threshold or 0)
-                else:
-                    probabilities = softmax(logits / reader.temperature(question))
-                answers[question.name] = build_answer(question, probabilities, threshold)
-            yield answers, reading
-
-    def _specialist(self, given: Folder | Specialist | None) -> Specialist | None:
-        if given is None or isinstance(given, Specialist):
-            return given
-        if isinstance(given, str) and given in self.specialists:
-            return self.specialists[given]
-        return self._read_specialist(given)
-
-    def _read_specialist(self, folder: Folder) -> Specialist:
-        from yeanay.adapt.specialist import read_specialist
-
-        if not (found := existing_folder(folder)):
-            known = f" nor one of {', '.join(self.specialists)}" if self.specialists else ""
-            raise InputError(f"specialist {quote(folder)} is not a folder{known}", ("specialist",))
-        specialist = read_specialist(found)
-        self.models.base_of(specialist)
-        return specialist
 
 
 def _own_copy(name: str, question: Mapping[str, Any]) -> Question:

@@ -3,6 +3,7 @@
 import reprlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 Location = tuple[str | int, ...]
 
@@ -13,8 +14,6 @@ class YeanayError(Exception):
 
 class InputError(YeanayError, ValueError):
     """Bad input. `location` is the path to the faulty field, such as `("questions", "team", "criteria")`."""
-
-    state: object  # set only where one state of a batch is at fault
 
     def __init__(self, message: str, location: Location = ()) -> None:
         super().__init__(message)
@@ -29,6 +28,21 @@ class TooLongError(LimitError):
     """Text past a limit on length, which a shorter text would pass."""
 
 
+class RewordedError(InputError):
+    """A question has the name of one that the profile holds, and other content."""
+
+
+class AbstainedError(YeanayError):
+    """`extract` is unsure of some `fields`. `guess` is the filled-in schema all the same."""
+
+    def __init__(self, fields: list[str], guess: Any) -> None:
+        super().__init__(fields, guess)
+        self.fields, self.guess = fields, guess
+
+    def __str__(self) -> str:
+        return f"the model abstains on {quote(self.fields)}; this error's `guess` holds its best answer"
+
+
 class ModelError(YeanayError, RuntimeError):
     """A model cannot be fetched, compiled or loaded."""
 
@@ -38,6 +52,17 @@ def quote(value: object) -> str:
     short = reprlib.Repr()
     short.maxstring = short.maxother = 80
     return short.repr(value)
+
+
+@contextmanager
+def located_at(place: str, location: Location) -> Iterator[None]:
+    """Make a refusal inside the block say which item of a list it is about, unless a question is at fault."""
+    try:
+        yield
+    except InputError as error:
+        if error.location[:1] in (("questions",), ("model",), ("specialist",), ("min_confidence",)):
+            raise
+        raise type(error)(f"{place}: {error}", location) from None
 
 
 @contextmanager

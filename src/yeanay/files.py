@@ -5,29 +5,57 @@ import hashlib
 import json
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft path with the same ending; once the block ends, it replaces `path` durably and in one step."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".draft-{secrets.token_hex(4)}-{path.name}")
+    """Yield a draft path of the same name; once the block ends, it replaces `path` durably and in one step.
+
+    The file keeps its permissions and owner, and a symbolic link keeps pointing at it. The draft lies in a private
+    folder, where the caller may put scratch files too.
+    """
+    target = real_path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    folder = target.with_name(f".draft-{secrets.token_hex(4)}-{target.name}")
+    folder.mkdir(mode=0o700)
+    draft = folder / path.name
     try:
         yield draft
         flush(draft)
-        draft.replace(path)
-        flush(path.parent)
+        if target.exists():
+            _copy_access(target, draft)
+        draft.replace(target)
+        flush(target.parent)
     finally:
-        draft.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _copy_access(source: Path, target: Path) -> None:
+    if os.name != "nt":
+        known = source.stat()
+        with suppress(OSError):  # any member may set the group, but only root the owner
+            os.chown(target, -1, known.st_gid)
+            os.chown(target, known.st_uid, -1)
+    shutil.copymode(source, target)
 
 
 def remove_drafts(path: Path) -> None:
     """Delete the drafts that killed writers of `path` left behind. The caller must hold the lock on it."""
-    for draft in path.parent.glob(f".draft-????????-{glob.escape(path.name)}"):
-        draft.unlink()
+    target = real_path(path)
+    for draft in target.parent.glob(f".draft-????????-{glob.escape(target.name)}"):
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        else:
+            draft.unlink()
+
+
+def real_path(path: Path) -> Path:
+    """Where a path leads through any symbolic links. Unlike pathlib's, this never raises on a loop of them."""
+    return Path(os.path.realpath(path))
 
 
 def flush(path: Path) -> None:

@@ -2,9 +2,12 @@
 
 from yeanay.errors import LimitError, Location, TooLongError
 
-QUESTIONS = 512
+QUESTIONS = 512  # each tag counts as one
 OPTIONS = 1_024
 EXAMPLES = 50_000  # learned for one question, and as many to calibrate
+FIELDS = 256  # of a request or a question
+RULE_CHARACTERS = 4_096
+RULE_STEPS = 100_000
 NESTING = 64
 BODY_BYTES = 8 * 2**20
 

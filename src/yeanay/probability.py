@@ -1,5 +1,6 @@
 """Logits to probabilities: softmax, and the temperatures that calibrate it."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from yeanay.questions import Question
 Floats = NDArray[np.floating[Any]]
 Temperatures = Mapping[str, float]  # keyed by type ("choice") or by bucket ("choice:3-5")
 TEMPERATURE_RANGE = (0.05, 20.0)
+SIZES = {"2": 2, "3-5": 5, "6-10": 10, "11+": math.inf}  # the most options in each size class
 
 
 def softmax(logits: Floats) -> Floats:
@@ -21,8 +23,8 @@ def softmax(logits: Floats) -> Floats:
 
 def bucket(question: Question) -> str:
     """The question's type and size class, named as Laya names them."""
-    count = len(question.keys)
-    return f"{question.type}:{'2' if count <= 2 else '3-5' if count <= 5 else '6-10' if count <= 10 else '11+'}"
+    size = next(name for name, most in SIZES.items() if len(question.keys) <= most)
+    return f"{question.type}:{size}"
 
 
 def temperature_for(question: Question, temperatures: Temperatures) -> float:

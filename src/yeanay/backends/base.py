@@ -1,35 +1,26 @@
 """What every back end takes and gives."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from functools import cached_property
+from typing import Any, Protocol
 
-from yeanay.content import check_state
-from yeanay.errors import InputError
+from yeanay.files import json_sha256
 from yeanay.probability import Floats, Temperatures
 from yeanay.questions import Question
+from yeanay.states import plain_text, state_key
 
-# Called between the passes of a long read. It may raise to stop the read, or answer other calls first.
+# Called between the passes of a long run. It may raise to stop the run, or answer other calls first.
 Pause = Callable[[], None]
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Job:
-    """One validated state with its questions."""
+    """One state with its validated questions."""
 
     state: Any
     questions: Sequence[Question]
-
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Mark a refusal inside the block as this state's, so that a batch can say which one it was."""
-        try:
-            yield
-        except InputError as error:
-            error.state = self.state
-            raise
+    fields: Any = None  # what rules see, where that is more than the state: a table's whole row
 
 
 @dataclass(frozen=True)
@@ -51,12 +42,22 @@ class Specialist:
     base: str  # the fingerprint of the one back end that it fits
     fingerprint: str  # a hash of the weight and the bias
     temperatures: Temperatures = field(default_factory=dict)  # empty: use the base's
-    trained_on: frozenset[str] = frozenset()  # hashes of states, as profiles make them
-    tidies_text: bool = True  # as its base did in training
+    trained_on: frozenset[str] = frozenset()  # the `state_key` of each training state
+
+    @cached_property
+    def identity(self) -> str:
+        """A hash of all that decides its answers."""
+        return json_sha256([self.fingerprint, sorted(self.temperatures.items())])
+
+    def was_trained_on(self, state: Any) -> bool:
+        """Whether this state was among its training cases."""
+        # Format 1 holds hashes of the states exactly as they were typed, which no migration can undo.
+        as_typed = (json_sha256(form)[:32] for form in (state, plain_text(state)))
+        return not self.trained_on.isdisjoint([state_key(state), *as_typed])
 
 
 class Backend(Protocol):
-    """A loaded model. `read` may be called from many threads."""
+    """A loaded model. Any number of threads may use it."""
 
     @property
     def name(self) -> str:
@@ -64,51 +65,31 @@ class Backend(Protocol):
 
     @property
     def fingerprint(self) -> str:
-        """A hash of the weights and of the architecture; the same at any precision."""
+        """A hash of the weights and of the architecture, by which a specialist finds its base."""
 
     @property
     def temperatures(self) -> Temperatures:
         """The checkpoint's calibration."""
 
-    @property
-    def tidies_text(self) -> bool:
-        """Whether text goes through `yeanay.tidy` first."""
+    def prepare(self, job: Job, specialist: Specialist | None = None) -> Any:
+        """Turn a job into what `run` takes. This is quick, and raises `InputError` for what cannot be read whole."""
 
-    def read(
+    def run(
         self,
-        jobs: Sequence[Job],
+        prepared: Sequence[Any],
         specialist: Specialist | None = None,
         vectors: bool = False,
         pause: Pause | None = None,
     ) -> list[Reading]:
-        """Answer every job, in order. Text that does not fit raises `InputError` before any long work."""
+        """Read jobs that were prepared for this specialist, in order. It never refuses."""
 
 
-def check_states(jobs: Sequence[Job]) -> None:
-    """Validate each job's state."""
-    for job in jobs:
-        with job.blamed():
-            check_state(job.state)
-
-
-@contextmanager
-def naming_the_state(jobs: Sequence[Job]) -> Iterator[None]:
-    """Make a refusal inside the block say which state of the batch it is about."""
-    try:
-        yield
-    except InputError as error:
-        for index, job in enumerate(jobs if hasattr(error, "state") else ()):
-            if job.state is error.state:
-                raise type(error)(f"states[{index}]: {error}", ("states", index)) from None
-        raise
-
-
-def each_or_error(work: Callable[[Sequence[Job]], Sequence[T]], jobs: Sequence[Job]) -> list[T | InputError]:
-    """Do the jobs together, but let one that is refused have its error and not stop the others."""
-    try:
-        return list(work(jobs)) if jobs else []
-    except InputError as error:
-        if len(jobs) == 1:
-            return [error]
-    half = len(jobs) // 2
-    return each_or_error(work, jobs[:half]) + each_or_error(work, jobs[half:])
+def read_jobs(
+    backend: Backend,
+    jobs: Sequence[Job],
+    specialist: Specialist | None = None,
+    vectors: bool = False,
+    pause: Pause | None = None,
+) -> list[Reading]:
+    """Prepare and run, for callers that want a back end's raw logits."""
+    return backend.run([backend.prepare(job, specialist) for job in jobs], specialist, vectors, pause)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from laya import common
@@ -20,7 +20,7 @@ from yeanay import limits
 from yeanay.backends.base import Job, Pause, Reading, Specialist
 from yeanay.backends.pretrained import find_folder, fingerprint_of, opening, unit_views, use_device
 from yeanay.errors import InputError, quote
-from yeanay.questions import TYPES, Question
+from yeanay.questions import MODEL_TYPES, Question
 
 _REPOSITORY = "convaiinnovations/laya"
 _PUBLISHED = {"english": "", "typed-decisions": "typed-decisions/", "multilingual": "multilingual/"}
@@ -32,6 +32,21 @@ Item = dict[str, Any]  # one question's sequence, as `laya.common.collate_items`
 Affine = Callable[[Tensor], Tensor]
 
 
+class QuestionHead(NamedTuple):
+    """The start of a question's sequence, and where its options' markers stand in it."""
+
+    type: str
+    tokens: list[int]
+    markers: list[int]
+
+
+class Prepared(NamedTuple):
+    """A job as tokens."""
+
+    state: list[int]
+    heads: list[QuestionHead]
+
+
 def _find(name: str) -> Path:
     if name in _PUBLISHED and not Path(name).is_dir():
         prefix = _PUBLISHED[name]
@@ -41,8 +56,6 @@ def _find(name: str) -> Path:
 
 class LayaBackend:
     """A checkpoint by its folder, its Hugging Face name, or `english`, `typed-decisions` or `multilingual`."""
-
-    tidies_text = False
 
     def __init__(self, name: str, threads: int, device: str = "cpu") -> None:
         self.device, folder = use_device(device, threads), _find(name)
@@ -62,7 +75,7 @@ class LayaBackend:
             self._model = common.build_model(config, encoder_dir=str(encoder), pretrained=False)
             self._model.load_state_dict(load_file(files[0]))
             self._budgets = config.get("max_len", 512), config.get("head_max_len", 192)
-            by_type = dict(zip(TYPES, config.get("temperature", [1, 1, 1]), strict=True))
+            by_type = dict(zip(MODEL_TYPES, config.get("temperature", [1, 1, 1]), strict=True))
             given = by_type | config.get("temperature_by_options", {})
             self.temperatures = {key: common.clamp_temperature(value) for key, value in given.items()}
         self._model.to(self.device).eval().requires_grad_(False)
@@ -81,36 +94,44 @@ class LayaBackend:
         """The network's weights."""
         return self._model.state_dict()
 
+    def prepare(self, job: Job, specialist: Specialist | None = None) -> Prepared:
+        """Tokenise the state and the questions."""
+        room, head_room = map(max, self._budgets, _ARIADNE_BUDGETS) if specialist else self._budgets
+        heads = [self._head(question, head_room) for question in job.questions]
+        state = self._encode(common.serialize_state(job.state))
+        for question, head in zip(job.questions, heads, strict=True):
+            what = f"tokens in the state with question {quote(question.name)}, on {self.name}"
+            limits.check_length(what, len(head.tokens) + len(state) + 1, room, ("state",))
+        return Prepared(state, heads)
+
     @torch.no_grad()
-    def read(
+    def run(
         self,
-        jobs: Sequence[Job],
+        prepared: Sequence[Prepared],
         specialist: Specialist | None = None,
         vectors: bool = False,
         pause: Pause | None = None,
     ) -> list[Reading]:
-        """Answer every job, in order. Each question is a pass of its own, so no neighbour changes a bit of it."""
-        for job in jobs[1:]:  # refuse before any long work, without holding the tokens of a whole batch
-            self.lay_out(job, bool(specialist))
+        """Read every job, in order. Each question is a pass of its own, so no neighbour changes a bit of it."""
         affine = None
         if specialist:
             weight, bias = (torch.from_numpy(part).to(self.device) for part in (specialist.weight, specialist.bias))
             affine = partial(functional.linear, weight=weight, bias=bias)
-        return [self._read_one(job, affine, vectors, pause) for job in jobs]
+        return [self._read_one(job, affine, vectors, pause) for job in prepared]
 
-    def _read_one(self, job: Job, affine: Affine | None, with_vectors: bool, pause: Pause | None) -> Reading:
-        state_tokens, items = self.lay_out(job, affine is not None)
+    def _read_one(self, job: Prepared, affine: Affine | None, with_vectors: bool, pause: Pause | None) -> Reading:
+        state_tokens, items = len(job.state), self.items(job)
         logits, vectors = [], []
         for item in items:
             if pause:
                 pause()
-            scores, encoded, markers = self.run([item], affine)
+            scores, encoded, markers = self.forward([item], affine)
             logits.append(scores[0].cpu().numpy())
             if with_vectors:
                 vectors.append(unit_views(encoded[0, -state_tokens - 1 :].mean(0), markers[0].mean(0)))
         return Reading(logits, vectors, state_tokens, sum(len(item["ids"]) for item in items))
 
-    def run(self, items: Sequence[Item], affine: Affine | None) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, items: Sequence[Item], affine: Affine | None) -> tuple[Tensor, Tensor, Tensor]:
         """One pass: the padded logits, the encoder's rows, and the head's rows at the options' markers."""
         batch = common.collate_items([items], self._pad)
         inputs = {name: tensor.to(self.device) for name, tensor in batch.items() if name not in ("label", "meta")}
@@ -122,25 +143,21 @@ class LayaBackend:
             hooks.enter_context(model.scorer.register_forward_pre_hook(lambda _, given: seen.append(given[0])))
             return model(**inputs)[0], seen[0], seen[1]
 
-    def lay_out(self, job: Job, specialised: bool) -> tuple[int, list[Item]]:
-        """The count of the state's tokens, and a sequence for each question."""
-        room, head_room = map(max, self._budgets, _ARIADNE_BUDGETS) if specialised else self._budgets
-        heads = [self._head(question, head_room) for question in job.questions]
-        state, items = self._encode(common.serialize_state(job.state)), []
-        for question, (head, markers) in zip(job.questions, heads, strict=True):
-            ids = [*head, *state, self._sep]
-            with job.blamed():
-                what = f"tokens in the state with question {quote(question.name)}, on {self.name}"
-                limits.check_length(what, len(ids), room, ("state",))
-            layout = {"layout": common.parallel_layout(markers, len(head), len(ids))} if self._parallel else {}
-            items.append({"ids": ids, "markers": markers, "qtype": common.QTYPES[question.type], **layout})
-        return len(state), items
+    def items(self, job: Prepared) -> list[Item]:
+        """A sequence for each question."""
+        items = []
+        for head in job.heads:
+            ids = [*head.tokens, *job.state, self._sep]
+            item = {"ids": ids, "markers": head.markers, "qtype": common.QTYPES[head.type]}
+            if self._parallel:
+                item["layout"] = common.parallel_layout(head.markers, len(head.tokens), len(ids))
+            items.append(item)
+        return items
 
     def _encode(self, text: str) -> list[int]:
         return self._tokenizer.encode(text.replace(self._mask_text, " "), add_special_tokens=False).ids
 
-    def _head(self, question: Question, room: int) -> tuple[list[int], list[int]]:
-        """A question's tokens and its options' markers."""
+    def _head(self, question: Question, room: int) -> QuestionHead:
         what, location = f"question {quote(question.name)} on {self.name}", ("questions", question.name)
         fields = question.to_dict()
         try:
@@ -159,4 +176,4 @@ class LayaBackend:
         for option in options:
             markers.append(len(head))
             head += option
-        return [*head, self._sep], markers
+        return QuestionHead(question.type, [*head, self._sep], markers)

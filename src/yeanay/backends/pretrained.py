@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import torch
-from huggingface_hub import snapshot_download
 from torch import Tensor
 from torch.nn import functional
 
+from yeanay.backends import hub
 from yeanay.errors import InputError, ModelError, YeanayError, quote
 from yeanay.files import existing_folder, json_sha256, sha256
 from yeanay.probability import Floats
@@ -21,8 +21,8 @@ def find_folder(name: str, patterns: Sequence[str], revision: str | None = None)
     if name.count("/") != 1 or name.startswith((".", "/", "~")):
         raise InputError(f"{quote(name)} is neither a folder nor a Hugging Face name such as OWNER/MODEL", ("model",))
     try:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=list(patterns)))
-    except Exception as error:  # the hub client lets through its HTTP library's errors, whichever that is
+        return hub.download_folder(name, patterns, revision)
+    except ModelError as error:
         raise ModelError(f"{quote(name)} is no folder, and cannot be downloaded from Hugging Face: {error}") from error
 
 

@@ -23,19 +23,28 @@ def command(
     min_confidence: options.MinConfidence = None,
     model: options.Model = "auto",
     profile: options.Profile = None,
+    fallback: options.Fallback = None,
+    target_accuracy: options.TargetAccuracy = None,
     specialist: options.Specialist = None,
     precision: options.Precision = "int8",
     threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> None:
     """Answer questions about one text, or one JSON object or list."""
-    from yeanay.content import from_text
+    from yeanay.states import from_text
 
     asked = _questions(ask, choice, score, questions, preset)
     state = from_text(_standard_input() if text == "-" else text)
-    engine = yeanay.load(model, profile=profile, threads=threads, precision=precision)
+    options.check_handover(profile, target_accuracy)
+    engine = yeanay.load(
+        model, profile=profile, threads=threads, precision=precision, fallback=fallback, target_accuracy=target_accuracy
+    )
     reply = engine.predict(state, asked, min_confidence, specialist)
     (display.print_json if as_json else display.print_reply)(reply)
+    if not as_json:
+        for cause in {answer["fallback_error"] for answer in reply["answers"].values() if "fallback_error" in answer}:
+            typer.echo(f"yeanay: the fallback failed: {display.printable(cause)}", err=True)
+    engine.close()
 
 
 def _questions(ask: str | None, choice: str | None, score: str | None, file: Path | None, preset: str | None) -> Any:

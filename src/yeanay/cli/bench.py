@@ -17,7 +17,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Measure latency on this machine: a new 100-token ticket on every call, with 1, 10 and 50 questions."""
-    from yeanay.workload import latency_ms
+    from yeanay.evaluate.workload import latency_ms
 
     engine = yeanay.load(model, profile=profile, threads=threads, precision=precision)
     times = {count: round(latency_ms(engine.predict, count, seconds), 1) for count in (1, 10, 50)}

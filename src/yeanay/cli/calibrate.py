@@ -1,17 +1,19 @@
 """`yeanay calibrate`."""
 
-from functools import partial
 from typing import Annotated
 
 import typer
 
-from yeanay.cli import options, teaching
+from yeanay.cli import display, options, teaching
 
 
 def command(
     examples: teaching.Examples,
     profile: teaching.ProfileFolder,
-    target_accuracy: Annotated[float | None, typer.Option(help="Abstain as needed to reach it, such as 0.95.")] = None,
+    target_accuracy: Annotated[
+        float | None,
+        typer.Option(help="Abstain as needed to reach it, such as 0.95.", show_default="the question's own"),
+    ] = None,
     questions: options.QuestionsFile = None,
     text: options.Text = None,
     sheet: options.Sheet = None,
@@ -20,8 +22,10 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Fit the probabilities to labelled examples that were not learned, and choose a safe threshold."""
-    from yeanay.engine import Engine
-
-    step = partial(Engine.calibrate, target_accuracy=target_accuracy)
-    describe = None if as_json else lambda _, report: report["message"]
-    teaching.teach(step, describe, examples, profile, questions, text, sheet, model=model, threads=threads)
+    rows = teaching.read_examples(examples, questions, text, sheet, sampled=True)
+    samples = {question: [row for row in given if row.sampled] for question, given in rows.items()}
+    engine = teaching.open_engine(profile, model, threads)
+    with display.spinner("Reading the examples"):
+        reports = engine.profile.calibrate(samples, target_accuracy)
+    engine.save(profile)
+    teaching.print_reports(rows, reports, [report["message"] for report in reports], as_json)

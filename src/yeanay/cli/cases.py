@@ -13,10 +13,10 @@ def command(
 ) -> None:
     """Turn labelled tables into varied cases, as a recipe describes."""
     from yeanay.cases import read_cases, write_cases
+    from yeanay.configs import place
     from yeanay.errors import InputError
-    from yeanay.train.case_maker import make_cases
-    from yeanay.train.recipe import read_recipe
-    from yeanay.train.settings import place
+    from yeanay.recipes.case_maker import make_cases
+    from yeanay.recipes.recipe import read_recipe
 
     plan, folder = read_recipe(recipe), data or recipe.parent
     if out.resolve() in {recipe.resolve(), *(place(folder, task.table).resolve() for task in plan.tasks.values())}:

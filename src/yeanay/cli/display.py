@@ -11,6 +11,7 @@ import typer
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+    from rich.status import Status
 
     from yeanay.answers import Answer, Reply
 
@@ -25,6 +26,13 @@ def progress() -> Progress:
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     return Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
+
+
+def spinner(message: str) -> Status:
+    """A sign of life for work of unknown length. It leaves no line behind."""
+    from rich.console import Console
+
+    return Console(stderr=True).status(message)
 
 
 def print_json(value: Any) -> None:
@@ -46,13 +54,15 @@ def printable(value: object) -> str:
 
 
 def print_reply(reply: Reply) -> None:
-    """One line an answer; a terminal also gets probability bars."""
+    """One line an answer; a terminal also gets probability bars. Evidence follows its answer."""
     for name, answer in reply["answers"].items():
         verdict = typer.style(printable(_verdict(answer)), bold=True)
         gate = ", abstained" if answer.get("abstained") else ""
+        gate += ", from the fallback" if answer.get("source") == "fallback" else ""
         typer.echo(f"{printable(name)}: {verdict} ({answer['answer_confidence']:.1%}{gate})")
         if sys.stdout.isatty():
             _print_bars(answer)
+        _print_evidence(answer)
 
 
 def _label(answer: Answer, key: str) -> str:
@@ -76,3 +86,11 @@ def _print_bars(answer: Answer) -> None:
         typer.echo(f"  {bar} {shares[key]:6.1%}  {printable(_label(answer, key))}")
     if len(shares) > _OPTIONS_SHOWN:
         typer.echo(f"  and {len(shares) - _OPTIONS_SHOWN} less likely options; --json lists all")
+
+
+def _print_evidence(answer: Answer) -> None:
+    """A program that reads the answers from a pipe still gets one line for each."""
+    for quote in answer.get("evidence", ()):
+        path = typer.style(f"{printable(quote['path'])}: ", dim=True) if quote["path"] else ""
+        text = typer.style(printable(" ".join(quote["text"].split())), fg="yellow")
+        typer.echo(f"  > {path}{text}", err=not sys.stdout.isatty())

@@ -19,9 +19,11 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Write a self-contained model, for images and closed networks."""
-    from yeanay.backends.encoder import store
+    from yeanay.backends.encoder import cache
     from yeanay.backends.encoder.checkpoint import Checkpoint, argument_for
-    from yeanay.models import check_precision, sources, usable_cores
+    from yeanay.routing.cores import usable_cores
+    from yeanay.routing.models import check_precision
+    from yeanay.routing.names import sources
 
     check_precision(precision)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -31,7 +33,7 @@ def command(
         for name, source in found.items():
             if not isinstance(source, Checkpoint):
                 raise InputError(f"only Yeanay's own encoders can be exported; copy a {name} model's folder as it is")
-            store.export(source, folder / name if len(found) > 1 else folder, precision, threads or usable_cores())
+            cache.export(source, folder / name if len(found) > 1 else folder, precision, threads or usable_cores())
     except BaseException:  # leave the folder empty, so that the same command works again
         for path in list(folder.glob("*")):
             (shutil.rmtree if path.is_dir() else Path.unlink)(path)

@@ -1,14 +1,26 @@
 """`yeanay learn`."""
 
-from typing import Any
+from __future__ import annotations
 
-from yeanay.cli import options, teaching
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from yeanay.cli import display, options, teaching
 from yeanay.errors import quote
+
+if TYPE_CHECKING:
+    from yeanay.profile.reports import Learned
+    from yeanay.questions import Question
 
 
 def command(
     examples: teaching.Examples,
     profile: teaching.ProfileFolder,
+    target_accuracy: Annotated[
+        float | None, typer.Option(help="Abstain as needed to reach it, such as 0.9. The rows must be a random sample.")
+    ] = None,
+    sampled: Annotated[bool, typer.Option("--sampled", help="The rows are a random sample, but set no gate.")] = False,
     questions: options.QuestionsFile = None,
     text: options.Text = None,
     sheet: options.Sheet = None,
@@ -17,23 +29,25 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Learn from labelled examples, and add them to a profile."""
-    from yeanay.engine import Engine
+    rows = teaching.read_examples(examples, questions, text, sheet, sampled or target_accuracy is not None)
+    engine = teaching.open_engine(profile, model, threads)
+    with display.spinner("Reading the examples"):
+        reports = engine.profile.learn(rows, target_accuracy)
+    engine.save(profile)
+    teaching.print_reports(rows, reports, map(_summary, rows, reports), as_json)
 
-    describe = None if as_json else _summary
-    teaching.teach(Engine.learn, describe, examples, profile, questions, text, sheet, model=model, threads=threads)
 
-
-def _summary(question: Any, report: dict[str, Any]) -> str:
-    from yeanay.cases import option_name
-
-    line = f"{report['examples']:,} examples."
-    if report["held_out_accuracy"] is not None:
-        line += f" About {report['held_out_accuracy']:.0%} right when left out."
-    if untaught := [option_name(question, key) for key in report["options_without_examples"]]:
-        line += f" No examples yet for {quote(untaught)}."
+def _summary(question: Question, report: Learned) -> str:
+    sentences = [f"{report['examples']:,} examples."]
+    before, after = report["zero_shot_accuracy"], report["held_out_accuracy"]
+    if before is not None and after is not None:
+        sentences.append(f"About {after:.0%} right when left out, against {before:.0%} with no examples.")
+    untaught = [question.option_names[question.keys.index(key)] for key in report["options_without_examples"]]
+    if untaught:
+        sentences.append(f"No examples yet for {quote(untaught)}.")
     if "advice" in report:
-        line += f" {report['advice']}"
+        sentences.append(report["advice"])
     if "calibration" in report:
-        redone = report["calibration"] or {"message": "No calibration rows are left: calibrate on a fresh sample."}
-        line += f" {redone['message']}"
-    return line
+        gate = report["calibration"]
+        sentences.append(gate["message"] if gate else "No random rows are left to set the gate: give a fresh sample.")
+    return " ".join(sentences)

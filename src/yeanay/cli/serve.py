@@ -1,27 +1,22 @@
 """`yeanay serve`."""
 
-import logging
-import os
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import yeanay
-from yeanay.cli import options
+from yeanay.cli import listening, options
 from yeanay.errors import InputError, quote
 from yeanay.files import from_home
 
 
 def command(
-    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free port.")] = 8000,
-    host: Annotated[str, typer.Option(help="Any address but loopback needs YEANAY_API_KEY.")] = "127.0.0.1",
-    allow_no_key: Annotated[
-        bool, typer.Option("--allow-no-key", help="Let anyone who can reach a non-loopback address call it.")
-    ] = False,
-    allow_host: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A name that callers reach this server by; repeatable.")
-    ] = None,
+    port: listening.Port = 8000,
+    host: listening.Host = "127.0.0.1",
+    allow_no_key: listening.AllowNoKey = False,
+    allow_host: listening.AllowHost = None,
     model: options.Model = "auto",
     profile: options.Profile = None,
     specialist: Annotated[
@@ -31,30 +26,32 @@ def command(
         Path | None, typer.Option(metavar="DIR", help="Serve every specialist inside DIR, now or later, by its name.")
     ] = None,
     queue: Annotated[int, typer.Option(min=1, help="Requests held at once; more are refused.")] = 128,
+    fallback: options.Fallback = None,
+    target_accuracy: options.TargetAccuracy = None,
     precision: options.Precision = "int8",
     threads: options.Threads = None,
 ) -> None:
     """Serve Jev's and Laya's HTTP protocol, and the playground. The key comes from YEANAY_API_KEY."""
-    from yeanay.serve.access import Access, name_in
+    from yeanay.serve import server
     from yeanay.serve.app import create_app
-    from yeanay.serve.run import Address, run
     from yeanay.serve.specialists import Watcher
 
-    address, key = Address.resolve(host, port), os.environ.get("YEANAY_API_KEY", "").strip()
-    if not (address.loopback or key or allow_no_key):
-        raise InputError(f"other machines can reach {host}: set YEANAY_API_KEY, or pass --allow-no-key")
+    address, access = server.guarded(host, port, allow_no_key, allow_host)
     named = _named_folders(specialist or [])
-    logging.basicConfig(format="yeanay: %(message)s")
-    logging.getLogger("yeanay").setLevel(logging.INFO)
+    options.check_handover(profile, target_accuracy)
+    server.start_logging()
 
     if profile:
         profile.mkdir(parents=True, exist_ok=True)
-    engine = yeanay.load(model, profile=profile, threads=threads, precision=precision)
-    engine.models.get(engine.models.names[0])
-    if has_specialists := bool(named or specialists):
+    engine = yeanay.load(
+        model, profile=profile, threads=threads, precision=precision, fallback=fallback, target_accuracy=target_accuracy
+    )
+    engine.models.load_all()
+    has_specialists = bool(named or specialists)
+    if has_specialists:
         Watcher(engine, named, specialists)
-    access = Access(key, address.loopback, set(map(name_in, allow_host or [])) - {""})
-    run(create_app(engine, access, queue, profile, has_specialists), address)
+    with closing(engine):
+        server.run(create_app(engine, access, queue, profile, has_specialists), address)
 
 
 def _named_folders(pairs: list[str]) -> dict[str, Path]:

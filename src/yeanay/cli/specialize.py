@@ -17,7 +17,7 @@ from yeanay.errors import InputError, needs_extra, quote
 if TYPE_CHECKING:
     from yeanay.cases import Case
     from yeanay.engine import Engine
-    from yeanay.train.specialist import Recipe, Trial
+    from yeanay.train.specialist import Method, Trial
 
 REPORT_FILE = "specialist-report.json"
 
@@ -42,7 +42,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Train a small specialist for your task on a frozen model."""
-    from yeanay.adapt.specialist import FILE, read_ariadne, write_specialist
+    from yeanay.backends.specialist import FILE, read_ariadne, write_specialist
     from yeanay.documents import read_questions
     from yeanay.files import replacing
     from yeanay.tables.labelled import all_labelled
@@ -87,29 +87,34 @@ def command(
         typer.echo("No epoch lowered the validation loss, so the specialist changes only the temperatures.", err=True)
 
 
-def _recipe(name: str, epochs: int | None, rate: float | None) -> Recipe:
-    from yeanay.train.specialist import RECIPES
+def _recipe(name: str, epochs: int | None, rate: float | None) -> Method:
+    from yeanay.train.specialist import METHODS
 
-    if name not in RECIPES:
-        raise InputError(f"--recipe must be {' or '.join(RECIPES)}, not {quote(name)}")
+    if name not in METHODS:
+        raise InputError(f"--recipe must be {' or '.join(METHODS)}, not {quote(name)}")
     if rate is not None and not 0 < rate <= 1:
         raise InputError(f"--rate must be above 0 and at most 1, not {rate}")
     changes = {key: value for key, value in {"epochs": epochs, "rate": rate}.items() if value}
-    return replace(RECIPES[name], settings=RECIPES[name].settings.model_copy(update=changes))
+    return replace(METHODS[name], settings=METHODS[name].settings.model_copy(update=changes))
 
 
 def _compare(engine: Engine, trials: list[Trial], kept: Trial, suites: dict[str, list[Case]]) -> dict[str, Any]:
-    from yeanay.evaluate.metrics import compare, summarise
-    from yeanay.evaluate.outcomes import score_cases
+    from yeanay.evaluate.comparison import compare
+    from yeanay.evaluate.metrics import summarise
+    from yeanay.evaluate.scoring import score_cases
 
     results: dict[str, dict[str, Any]] = {}
     with display.progress() as bar:
         for name, cases in bar.track(suites.items(), description="Comparing"):
             outcomes = [score_cases(engine, cases, trial.specialist) for trial in trials]
-            accuracies = [summarise(own)["accuracy"] for own in outcomes]
-            spread = statistics.stdev(accuracies) if len(trials) > 1 else None
-            results[name] = {"accuracies": accuracies, "mean": statistics.mean(accuracies), "sd": spread}
-            results[name]["kept"] = compare(outcomes[trials.index(kept)], score_cases(engine, cases))
+            # A suite of nothing but training states has no accuracy.
+            accuracies = [summary["accuracy"] for summary in map(summarise, outcomes) if summary["answers"]]
+            results[name] = {
+                "accuracies": accuracies,
+                "mean": statistics.mean(accuracies) if accuracies else None,
+                "sd": statistics.stdev(accuracies) if len(accuracies) > 1 else None,
+                "kept": compare(outcomes[trials.index(kept)], score_cases(engine, cases)),
+            }
     runs = [
         {"seed": t.seed, "best_epoch": t.progress.best_epoch, "losses": t.progress.validation_losses} for t in trials
     ]
@@ -117,17 +122,17 @@ def _compare(engine: Engine, trials: list[Trial], kept: Trial, suites: dict[str,
 
 
 def _print_result(result: dict[str, Any]) -> None:
-    from yeanay.evaluate.summary import interval_text
+    from yeanay.evaluate.figures import interval_text, like_for_like
+    from yeanay.evaluate.verdict import caveats
 
     rows = []
     for name, suite in result["suites"].items():
-        kept, mean = suite["kept"], f"{suite['mean']:.3f}" + ("" if suite["sd"] is None else f" ± {suite['sd']:.3f}")
-        gain = interval_text(kept["paired"]["accuracy"])
-        rows.append(
-            [name, kept["answers"], f"{kept['against']['accuracy']:.3f}", mean, f"{kept['accuracy']:.3f}", gain]
-        )
-        if kept["failed"]:
-            note = f"{name}: {kept['failed']:,} failed, counted as wrong; first: {kept['first_failure']}"
-            typer.echo(display.printable(note), err=True)
+        for caveat in caveats(suite["kept"], "the specialist", "the base"):
+            typer.echo(display.printable(f"{name}: {caveat.text}"), err=True)
+        if "paired" in suite["kept"]:
+            kept, base = like_for_like(suite["kept"])
+            mean = f"{suite['mean']:.3f}" + ("" if suite["sd"] is None else f" ± {suite['sd']:.3f}")
+            gain = interval_text(suite["kept"]["paired"]["accuracy"])
+            rows.append([name, kept["answers"], f"{base['accuracy']:.3f}", mean, f"{kept['accuracy']:.3f}", gain])
     header = ["accuracy on", "answers", "base", "mean ± SD", f"kept (seed {result['kept_seed']})", "kept − base (95%)"]
     display.print_table(header, rows)

@@ -1,59 +1,76 @@
 """What `learn` and `calibrate` share: labelled examples in, a saved profile out."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import yeanay
 from yeanay.cli import display
-from yeanay.errors import InputError
+from yeanay.errors import InputError, quote
+
+if TYPE_CHECKING:
+    from yeanay.engine import Engine
+    from yeanay.profile.lesson import Example
+    from yeanay.questions import Question
 
 Examples = Annotated[Path, typer.Argument(help="Cases, or a table with --questions and a column for each question.")]
 ProfileFolder = Annotated[Path, typer.Option("--profile", help="The profile's folder; it is made if need be.")]
 
 
-def teach(
-    step: Callable[..., Any],
-    describe: Callable[..., str] | None,
-    examples: Path,
-    profile: Path,
-    questions: Path | None,
-    text: list[str] | None,
-    sheet: str | None,
-    **settings: Any,
-) -> None:
-    """Run `step` for each question, save the profile once all have passed, and `describe` the reports or print JSON."""
-    from yeanay.adapt.profile import lesson_key, state_key
+def read_examples(
+    path: Path, questions: Path | None, text: list[str] | None, sheet: str | None, sampled: bool
+) -> dict[Question, list[Example]]:
+    """The file's labels by question. A corrected prediction is never a part of a sample."""
     from yeanay.documents import read_questions
+    from yeanay.profile.lesson import Example, lesson_key
+    from yeanay.states import state_key
     from yeanay.tables.labelled import all_labelled
 
-    found: dict[Any, tuple[Any, list[Any]]] = {}
-    seen: dict[Any, tuple[str, int]] = {}
-    clashes = []
-    for case in all_labelled(examples, read_questions(questions) if questions else None, text or [], sheet):
-        for question, label in zip(case.questions, case.labels, strict=True):
-            found.setdefault(lesson_key(question), (question, []))[1].append((case.state, question.label_at(label)))
-            row, first = seen.setdefault((lesson_key(question), state_key(case.state)), (case.id, label))
-            clashes += [f"{question.name} in rows {row} and {case.id}"] if first != label else []
+    first_seen: dict[tuple[str, str], Question] = {}
+    rows: dict[Question, list[Example]] = {}
+    for case in all_labelled(path, read_questions(questions) if questions else None, text or [], sheet):
+        key, origin = state_key(case.state), f"{path}, row {case.id}"
+        for question, shares in case.truths.items():
+            if question.parts:  # a rule is computed, so its labels teach nothing
+                is_sampled = sampled and question.name not in case.picked
+                example = Example(key, case.state, shares, is_sampled, origin=origin)
+                rows.setdefault(first_seen.setdefault(lesson_key(question), question), []).append(example)
+    if not rows:
+        raise InputError(f"{path} has labels only for rules, which are computed and cannot be taught")
+    for question, examples in rows.items():
+        if sampled and not any(example.sampled for example in examples):
+            raise InputError(
+                f"question {quote(question.name)}: {path} holds only corrected predictions, which are no random sample. "
+                "Check every row of a random sample, or teach these with a plain `yeanay learn`"
+            )
+        _note_clashes(question, examples)
+    return rows
+
+
+def _note_clashes(question: Question, examples: list[Example]) -> None:
+    first: dict[str, Example] = {}
+    clashes = [row for row in examples if first.setdefault(row.key, row).shares != row.shares]
     if clashes:
-        note = (
-            f"Repeated texts with another label: {len(clashes):,}; the first is {clashes[0]}. Learning keeps the last."
-        )
+        outcome = "Every label counts" if clashes[0].sampled else "Learning keeps the last"
+        pair = f"{first[clashes[0].key].origin} and {clashes[0].origin.rpartition(', ')[2]}"
+        note = f"{question.name}: repeated texts with another label: {len(clashes):,}; the first is {pair}. {outcome}."
         typer.echo(display.printable(note), err=True)
-    engine = yeanay.load(profile=profile if profile.exists() else None, **settings)
-    reports = []
-    with display.progress() as bar:
-        for key, (question, pairs) in bar.track(found.items(), description="Reading the examples"):
-            try:
-                reports.append({"question": question.name, **step(engine, question.name, question.to_dict(), pairs)})
-            except InputError as error:
-                if not hasattr(error, "state"):
-                    raise
-                raise InputError(f"{examples}, row {seen[key, state_key(error.state)][0]}: {error}") from error
-    engine.save(profile)
-    if describe is None:
-        return display.print_json(reports)
-    for (question, _), report in zip(found.values(), reports, strict=True):
-        typer.echo(display.printable(f"{question.name}: {describe(question, report)}"))
+
+
+def open_engine(profile: Path, model: str, threads: int | None) -> Engine:
+    """An engine with the profile, if there is one yet."""
+    return yeanay.load(model, profile=profile if profile.exists() else None, threads=threads)
+
+
+def print_reports(questions: Iterable[Question], reports: Iterable[Any], lines: Iterable[str], as_json: bool) -> None:
+    """Each question's report, as JSON or as its line."""
+    if as_json:
+        pairs = zip(questions, reports, strict=True)
+        display.print_json([{"question": question.name, **report} for question, report in pairs])
+        return
+    for question, line in zip(questions, lines, strict=True):
+        typer.echo(display.printable(f"{question.name}: {line}"))

@@ -16,10 +16,11 @@ KINDS = {"encoder": "train", "decoder": "decoder"}
 def command(config: Annotated[Path, typer.Argument(help="A YAML file of settings.")], threads: Threads = None) -> None:
     """Train or continue a model. Run the same command again to resume."""
     from yeanay.backends.encoder.checkpoint import argument_for
-    from yeanay.train.settings import read_fields
+    from yeanay.configs import read_fields
 
     fields = read_fields(config)
-    if (kind := str(fields.pop("kind", "encoder"))) not in KINDS:
+    kind = str(fields.get("kind", "encoder"))
+    if kind not in KINDS:
         raise InputError(f"{config}: kind must be {' or '.join(KINDS)}, not {quote(kind)}")
     with needs_extra(KINDS[kind]):
         import torch

@@ -1,31 +1,40 @@
-"""One thread runs the model. Calls that arrive while it is busy form the next batch, so a lone call never waits."""
+"""The model runs one batch at a time. Calls that arrive meanwhile form the next, so a lone call never waits."""
 
-import atexit
 import math
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future, InvalidStateError
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, Future, InvalidStateError
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
-from yeanay.answers import Reply
+from yeanay.answers import Draft
 from yeanay.engine import Engine
+from yeanay.pipeline import Plan
 from yeanay.serve.calls import Call
 
-_BATCH_COST = 2**13  # a few passes: a larger batch is no quicker, and its first reply is later
+_BATCH_COST = 2**14  # cores idle at the end of each batch, but a larger one makes its first reply later
+_LONG_COST = 2**13  # above a few passes, a call that leads its batch gives way to small ones
 _OVERTAKING = 4  # a long call gives way to calls this many times smaller, which also bounds the recursion
 
 
-class Outcome(NamedTuple):
-    """A call's replies, and how long the engine took over their batch."""
+class Drafted(NamedTuple):
+    """A call's drafts, and how long the model took over their batch."""
 
-    replies: list[Reply]
+    drafts: list[Draft]
     seconds: float
 
 
-Batch = dict[Call, Future[Outcome]]
+class _Ready(NamedTuple):
+    """A call that nothing can refuse any more."""
+
+    plans: Sequence[Plan]
+    cost: int
+
+
+_Batch = dict[Future[Drafted], _Ready]
 
 
 class _AbandonedError(Exception):
@@ -33,74 +42,92 @@ class _AbandonedError(Exception):
 
 
 class Batcher:
-    """First come, first served, except that a long call lets one batch of short ones through after each pass."""
+    """First come, first served, except that a long call lets one batch of short ones through after each pass.
 
-    def __init__(self, engine: Engine, on_batch: Callable[[int], None]) -> None:
-        self._engine, self._on_batch = engine, on_batch
-        self._waiting: Batch = {}
-        self._changed = threading.Condition()
+    Each call is first prepared by one of `workers`, so one that loads a model or fits a lesson holds up no other.
+    That worker then runs the model itself if nobody else does, which spares a lone call the change of threads.
+    """
+
+    def __init__(self, engine: Engine, workers: Executor, on_batch: Callable[[int], None]) -> None:
+        self._engine, self._workers, self._on_batch = engine, workers, on_batch
+        self._waiting: _Batch = {}
+        self._waiting_lock = threading.Lock()
         self._running = threading.Lock()
-        atexit.register(self._running.acquire)  # ONNX Runtime aborts if Python exits in the middle of a pass
-        threading.Thread(target=self._work, name="yeanay-model", daemon=True).start()
 
-    def submit(self, call: Call) -> Future[Outcome]:
+    def submit(self, call: Call) -> Future[Drafted]:
         """Queue a call. Cancelling the future drops it, or stops it after the pass under way."""
-        future: Future[Outcome] = Future()
-        future.add_done_callback(lambda _: self._drop(call))
-        with self._changed:
-            self._waiting[call] = future
-            self._changed.notify()
+        future: Future[Drafted] = Future()
+        self._workers.submit(self._prepare, call, future)
         return future
 
-    def _drop(self, call: Call) -> None:
-        with self._changed:
-            self._waiting.pop(call, None)
+    def _prepare(self, call: Call, future: Future[Drafted]) -> None:
+        plans = []
+        try:
+            for plan in call.plans(self._engine):
+                if future.cancelled():
+                    return
+                plans.append(plan)
+        except Exception as error:
+            _fail(future, error)
+            return
+        with self._waiting_lock:
+            self._waiting[future] = _Ready(plans, call.cost)
+        future.add_done_callback(self._drop)
+        self._work()
+
+    def _drop(self, future: Future[Drafted]) -> None:
+        with self._waiting_lock:
+            self._waiting.pop(future, None)
 
     def _work(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._waiting)
-            with self._running:
+        """Whoever holds the model looks at the queue again after letting go, so no call is left behind."""
+        while self._waiting and self._running.acquire(blocking=False):
+            try:
                 self._run(self._take(math.inf))
+            finally:
+                self._running.release()
 
-    def _take(self, dearest: float) -> Batch:
+    def _take(self, dearest: float) -> _Batch:
         """The oldest call that costs at most `dearest`, and the later ones that fit beside it."""
-        calls: list[Call] = []
+        taken: list[Future[Drafted]] = []
         room = _BATCH_COST
-        with self._changed:
-            for call in self._waiting:
-                if call.cost <= dearest and (not calls or (call.cost <= room and call.settings == calls[0].settings)):
-                    calls.append(call)
+        with self._waiting_lock:
+            for future, call in self._waiting.items():
+                if call.cost <= dearest and (not taken or call.cost <= room):
+                    taken.append(future)
                     room -= call.cost
-            return {call: self._waiting.pop(call) for call in calls}
+            return {future: self._waiting.pop(future) for future in taken}
 
-    def _run(self, batch: Batch) -> None:
-        if not batch or _abandoned(batch):
+    def _run(self, batch: _Batch) -> None:
+        if _abandoned(batch):
             return
-        first, start = next(iter(batch)), time.perf_counter()
-        jobs, pause = [job for call in batch for job in call.jobs], partial(self._pause, batch)
+        start = time.perf_counter()
+        plans = [plan for call in batch.values() for plan in call.plans]
         try:
-            replies = iter(self._engine.answer(jobs, first.min_confidence, first.specialist, first.model, pause))
-        except Exception as error:
-            if len(batch) == 1:
-                with suppress(InvalidStateError):
-                    batch[first].set_exception(error)
-            else:  # one call's fault is not its neighbours'
-                for call, future in batch.items():
-                    self._run({call: future})
+            drafts = iter(self._engine.run(plans, partial(self._pause, batch)))
+        except Exception as error:  # a bug, or everyone has left: a run refuses nothing
+            for future in batch:
+                _fail(future, error)
             return
         seconds = time.perf_counter() - start
         self._on_batch(len(batch))
-        for call, future in batch.items():
+        for future, call in batch.items():
+            own = list(islice(drafts, len(call.plans)))
             with suppress(InvalidStateError):
-                future.set_result(Outcome([next(replies) for _ in call.jobs], seconds))
+                future.set_result(Drafted(own, seconds))
 
-    def _pause(self, batch: Batch) -> None:
-        if (cost := next(iter(batch)).cost) > _BATCH_COST:
+    def _pause(self, batch: _Batch) -> None:
+        cost = next(iter(batch.values())).cost
+        if cost > _LONG_COST:
             self._run(self._take(cost / _OVERTAKING))
         if _abandoned(batch):
             raise _AbandonedError
 
 
-def _abandoned(batch: Batch) -> bool:
-    return all(future.cancelled() for future in batch.values())
+def _abandoned(batch: _Batch) -> bool:
+    return all(future.cancelled() for future in batch)
+
+
+def _fail(future: Future[Drafted], error: Exception) -> None:
+    with suppress(InvalidStateError):  # its caller has left
+        future.set_exception(error)

@@ -4,19 +4,19 @@ import asyncio
 import gzip
 import io
 import json
-import re
 import sys
 import zlib
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any, TypeVar
 
 from starlette.requests import Request
 
 from yeanay import limits
-from yeanay.content import unique_keys
 from yeanay.errors import LimitError, quote
+from yeanay.serve.dialects import speaks_jev
 from yeanay.serve.refusals import BusyError, MalformedError, RefusalError
+from yeanay.states import unique_keys
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -27,13 +27,7 @@ UPLOAD_SECONDS = 60
 _SMALL_BYTES = 2**16
 _ALL_BODY_BYTES = 4 * limits.BODY_BYTES
 _OPENERS: dict[str, Any] = {"gzip": gzip.open, "x-gzip": gzip.open, "zstd": zstd.open}
-_JEV_MODEL = re.compile(rb'"model"\s*:\s*"jev', re.IGNORECASE)
 T = TypeVar("T")
-
-
-def looks_like_jev(data: bytes) -> bool:
-    """Guess the dialect of a body that has not been parsed, or cannot be."""
-    return bool(_JEV_MODEL.search(data))
 
 
 async def run_sized(size: int, work: Callable[..., T], *arguments: Any) -> T:
@@ -58,17 +52,27 @@ class Intake:
                 raise BusyError
             self.requests += 1
             try:
-                if encoding := _encoding(request):
+                encoding = _encoding(request)
+                if encoding:
                     data = await run_sized(len(data), _decompress, data, encoding)
-                    request.state.jev = looks_like_jev(data)
+                    request.state.jev = speaks_jev(request.headers, data)
                     self._hold(request, len(data))
                 body = await run_sized(len(data), _parse, data)
-                request.state.jev = isinstance(model := body.get("model"), str) and model.lower().startswith("jev")
+                request.state.jev = speaks_jev(request.headers, body)
                 yield body, len(data)
             finally:
                 self.requests -= 1
         finally:
             self._sizes.pop(id(request), None)
+
+    @contextmanager
+    def stepping_aside(self) -> Iterator[None]:
+        """Give up an admitted request's place while it waits in another queue. Its bytes still count."""
+        self.requests -= 1
+        try:
+            yield
+        finally:
+            self.requests += 1
 
     def _hold(self, request: Request, size: int) -> None:
         _check_size(size)
@@ -90,7 +94,7 @@ class Intake:
         except TimeoutError:
             raise RefusalError(408, "timeout_error", f"the body took over {UPLOAD_SECONDS} seconds to arrive") from None
         whole = bytes(data)
-        request.state.jev = bool(_encoding(request)) or looks_like_jev(whole)
+        request.state.jev = bool(_encoding(request)) or speaks_jev(request.headers, whole)
         return whole
 
 

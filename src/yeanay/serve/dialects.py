@@ -1,13 +1,29 @@
-"""The engine's reply as Jev's clients and Laya's clients read it."""
+"""Which dialect a caller speaks, and the engine's reply as Jev's clients and Laya's clients read it."""
 
 import json
+import re
 from typing import Any
 
-from yeanay.answers import DECIMALS, Answer, Reply
-from yeanay.questions import label_key
+from starlette.datastructures import Headers
 
-_JEV_FIELDS = {"type", "choice", "score", "noul", "legend", "probabilities"}
-_JEV_ADDITIONS = {"answer_confidence", "abstained", "abstention_threshold"}
+from yeanay.answers import Answer, Reply
+from yeanay.questions import DECIMALS
+from yeanay.states import as_text
+
+JEV_NAME = re.compile(r"(?:~?typesafe(?:-ai)?/)?jev", re.IGNORECASE)  # gateways put the maker's name in front
+_JEV_MODEL_FIELD = re.compile(rb'"model"\s*:\s*"' + JEV_NAME.pattern.encode(), re.IGNORECASE)
+_JEV_FIELDS = {"type", "choice", "score", "noul", "legend", "probabilities", "confidence"}
+_ONLY_LAYAS = {"abstention", "low_confidence"}
+_WITH_JEV_CONFIDENCE = ("choice", "score")
+
+
+def speaks_jev(headers: Headers, body: dict[str, Any] | bytes) -> bool:
+    """Whether a request names a model of Jev's, or comes from its SDK. Of a body that is not parsed, this is a guess."""
+    if "x-typesafe-sdk" in headers:
+        return True
+    if isinstance(body, bytes):
+        return bool(_JEV_MODEL_FIELD.search(body))
+    return isinstance(body.get("model"), str) and bool(JEV_NAME.match(body["model"]))
 
 
 def jev_confidence(answer: Answer) -> float:
@@ -36,23 +52,27 @@ def as_laya(reply: Reply) -> dict[str, Any]:
     return {**reply, "answers": answers, "routing": {"model": reply["model"].replace("yeanay-", "")}}
 
 
+def _jev_name(field: str) -> str:
+    return field if field in _JEV_FIELDS else f"x_{field}"
+
+
 def _jev_answer(answer: Answer) -> dict[str, Any]:
-    shaped: dict[str, Any] = {field: value for field, value in answer.items() if field in _JEV_FIELDS}
+    shaped: dict[str, Any] = {_jev_name(field): value for field, value in answer.items() if field not in _ONLY_LAYAS}
     if answer["type"] == "noul":
-        del shaped["probabilities"]
-    else:
+        del shaped["probabilities"], shaped["confidence"]
+    if answer["type"] in _WITH_JEV_CONFIDENCE:
         shaped["confidence"] = jev_confidence(answer)
     if "choice" in answer:
-        shaped["choice"] = label_key(answer["choice"])
+        shaped["choice"] = as_text(answer["choice"])
     if "legend" in answer:
         shaped["legend"] = _legend(answer, keep=(str, dict, list))
-    return shaped | {f"x_{field}": value for field, value in answer.items() if field in _JEV_ADDITIONS}
+    return shaped
 
 
 def _laya_answer(answer: Answer) -> dict[str, Any]:
     # Acting on an answer is right as often as the answer is.
     shaped: dict[str, Any] = {**answer, "action": {"act_probability": answer["answer_confidence"]}}
-    if answer["type"] != "noul":
+    if answer["type"] in _WITH_JEV_CONFIDENCE:
         shaped["x_jev_confidence"] = jev_confidence(answer)
     if "legend" in answer:
         shaped["legend"] = _legend(answer, keep=(str,))

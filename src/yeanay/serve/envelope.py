@@ -7,40 +7,25 @@ import time
 import traceback
 from contextlib import suppress
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from yeanay.errors import YeanayError
 from yeanay.serve.access import Access
-from yeanay.serve.bodies import looks_like_jev
-from yeanay.serve.refusals import RefusalError, error_response
+from yeanay.serve.dialects import speaks_jev
+from yeanay.serve.gateways import OPENAI_PATH
+from yeanay.serve.metrics import Metrics
+from yeanay.serve.refusals import RefusalError, error_response, openai_error_response
 
 PUBLIC_PATHS = {"/", "/health", "/openapi.json", "/v1/presets"}
+_PUBLIC_FOLDERS = ("/page/", "/pages/")
 _CLIENT_GONE = 499
 _SAFETY_HEADERS = [
+    (b"cache-control", b"no-cache"),  # the same port may serve another page, or another version, tomorrow
     (b"x-content-type-options", b"nosniff"),
     (b"content-security-policy", b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"),
 ]
 log = logging.getLogger("yeanay")
-
-
-class Metrics:
-    """One server's Prometheus metrics. No label holds a caller's text."""
-
-    def __init__(self) -> None:
-        self.registry = registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        times = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
-        self.requests = Counter(
-            "yeanay_requests", "Requests; 499: the client left", ["route", "status"], registry=registry
-        )
-        self.seconds = Histogram("yeanay_request_seconds", "Time to reply", ["route"], buckets=times, registry=registry)
-        self.batches = Histogram(
-            "yeanay_batch_requests", "Requests a batch", buckets=(1, 2, 4, 8, 16), registry=registry
-        )
-        self.tokens = Counter("yeanay_input_tokens", "Tokens read for the replies sent", registry=registry)
-        self.in_flight = Gauge("yeanay_requests_in_flight", "Requests queued or running", registry=registry)
 
 
 class Envelope:
@@ -64,7 +49,9 @@ class Envelope:
             await send(message)
 
         async def refuse(error: YeanayError) -> None:
-            await error_response(error, request.state.jev)(scope, receive, send_marked)
+            is_openais = scope["path"] == OPENAI_PATH
+            response = openai_error_response(error) if is_openais else error_response(error, request.state.jev)
+            await response(scope, receive, send_marked)
 
         try:
             await self._check(request)
@@ -87,12 +74,13 @@ class Envelope:
     async def _check(self, request: Request) -> None:
         try:
             self.access.check_site(request.headers)
-            if (path := request.scope["path"]) not in PUBLIC_PATHS and not path.startswith("/playground/"):
+            path = request.scope["path"]
+            if path not in PUBLIC_PATHS and not path.startswith(_PUBLIC_FOLDERS):
                 self.access.check_key(request.headers)
         except RefusalError:
             # A stranger's body is not worth receiving, but its first piece usually shows the dialect.
             with suppress(TimeoutError):
                 piece = await asyncio.wait_for(request.receive(), 1)
                 if piece.get("body") and not piece.get("more_body") and "content-encoding" not in request.headers:
-                    request.state.jev = looks_like_jev(piece["body"])
+                    request.state.jev = speaks_jev(request.headers, piece["body"])
             raise

@@ -5,7 +5,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from yeanay.errors import InputError, LimitError, ModelError, TooLongError, YeanayError
+from yeanay.errors import InputError, LimitError, ModelError, RewordedError, TooLongError, YeanayError
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 408: {"Connection": "close"}, 503: {"Retry-After": "1"}}
 
@@ -42,7 +42,7 @@ def error_response(error: YeanayError, jev: bool) -> Response:
     """An error as Jev would send it, or else as Laya would."""
     status, kind = _classify(error)
     headers = _HEADERS.get(status)
-    detail: Any = str(error)
+    detail: Any = _message(error)
     if jev and isinstance(error, InputError) and not isinstance(error, (TooLongError, UnknownModelError)):
         status, detail = 422, [{"loc": ["body", *error.location], "msg": detail, "type": kind}]
     elif jev:
@@ -52,6 +52,18 @@ def error_response(error: YeanayError, jev: bool) -> Response:
     return json_response({"detail": detail}, status, headers)
 
 
+def openai_error_response(error: YeanayError) -> Response:
+    """An error in the form whose message OpenAI's clients show."""
+    status, kind = _classify(error)
+    return json_response({"error": {"message": _message(error), "type": kind}}, status, _HEADERS.get(status))
+
+
+def _message(error: YeanayError) -> str:
+    if isinstance(error, RewordedError):
+        return f"{error} (while this server runs, POST the name and question to /v1/carry-over instead)"
+    return str(error)
+
+
 def _classify(error: YeanayError) -> tuple[int, str]:
     """Laya's status and Jev's name for an error."""
     if isinstance(error, RefusalError):
@@ -59,6 +71,7 @@ def _classify(error: YeanayError) -> tuple[int, str]:
     kinds = [
         (TooLongError, 413, "max_tokens_exceeded"),
         (LimitError, 413, "too_long"),
+        (RewordedError, 409, "value_error"),
         (MalformedError, 400, "value_error"),
         (UnknownModelError, 422, "api_usage_error"),
         (InputError, 422, "value_error"),

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from yeanay.engine import Engine
 from yeanay.errors import InputError, YeanayError, quote
-from yeanay.models import DESCRIPTIONS
-from yeanay.serve.calls import GENERAL_NAMES
+from yeanay.routing.names import DESCRIPTIONS
+from yeanay.serve.names import GENERAL_NAMES
 
 _POLL_SECONDS = 0.5
 log = logging.getLogger("yeanay")

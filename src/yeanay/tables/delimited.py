@@ -1,108 +1,88 @@
-"""CSV and TSV, with whichever separator the file uses."""
+"""CSV and TSV, in whichever encoding and with whichever separator the file has."""
 
 import csv
-import statistics
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import Any
 
 from yeanay.errors import InputError
-from yeanay.tables.header import SAMPLE_ROWS, Grid, Wanted, find_header
-from yeanay.tables.rows import Row, Rows, is_empty
+from yeanay.tables.broken_rows import mark_broken_rows
+from yeanay.tables.header import Grid, Named, find_header, first_rows, no_header, usual_width
+from yeanay.tables.rows import Dialect, Row, Rows
 
+SEPARATORS = "\t;|,"  # the first wins a tie: commas turn up in names and decimals
+_NO_SEPARATOR = "\x1f"
 _QUOTED_CHARACTERS = 2**24  # a quote that is open for longer was never closed
 _REREAD_LINES = 2**21
 _STRAY_QUOTE = "its quotes do not pair up"
-_BROKEN_ROW = "it has too few cells, and with its neighbours makes one row: put quotes around a cell with a line break"
-_NO_SEPARATOR = "\x1f"
 
 
-def open_delimited(path: Path, wanted: Wanted) -> tuple[Grid, Rows]:
-    """Read with the separator that gives the most rows as wide as their header; in a tie, the most columns."""
-
-    def fit(separator: str) -> tuple[bool, int, bool, int]:
-        widths = [len(row.cells) for row in islice(_delimited(path, separator), SAMPLE_ROWS) if row.width]
-        grid = attempts[separator]
-        width = len(grid.header.cells) if isinstance(grid, Grid) else statistics.mode(widths or [1])
-        found = isinstance(grid, Grid)
-        return found and wanted != Wanted(), widths.count(width) if width > 1 else 0, found, width
-
+def open_delimited(path: Path, encoding: str, named: Named) -> tuple[Grid, Rows, Dialect]:
+    """Read with the separator that gives the widest header."""
     csv.field_size_limit(_QUOTED_CHARACTERS)
-    separators = "\t;|,"  # the first wins a tie: commas turn up in names and decimals
-    attempts = {separator: find_header(partial(_delimited, path, separator), wanted) for separator in separators}
-    separator = max(attempts, key=fit)
-    if isinstance(grid := attempts[separator], InputError):
-        raise grid
-    width, read = len(grid.header.cells), partial(_delimited, path, separator)
-    if width == 1:  # people type a single column with no quotes around its commas
-        read = partial(_delimited, path, _NO_SEPARATOR)
-    elif all(name.startswith(" ") for name in list(grid.header.cells.values())[1:]):
-        read = partial(read, skipinitialspace=True)
-        if isinstance(grid := find_header(read, wanted), InputError):
-            raise grid
-        width = len(grid.header.cells)
-
-    # Some programs leave out a row's last cells if they are empty. There, two short rows prove nothing.
-    ragged = is_empty(grid.header.cells[width - 1]) or any(
-        1 < len(row.cells) < width and not row.fault for row in _mark_broken(grid.body, width)
-    )
-
-    unquoted = width == 1 or separator in "\t|"  # as most programs write these
-
-    def rows() -> Iterator[Row]:
-        for row in grid.below(read) if ragged else _mark_broken(grid.below(read), width):
-            if len(row.cells) == width and row.fault == _STRAY_QUOTE and (unquoted or _quotes_pair_up(row)):
-                row.fault = ""  # the quotes are part of the text
-            elif any(not is_empty(row.cells[key]) for key in range(width, len(row.cells))):
-                row.fault = row.fault or f"it has {len(row.cells)} cells, and the header {width}"
-            yield row
-
-    return grid, rows
+    grids, samples = {}, []
+    for separator in SEPARATORS:
+        dialect = Dialect(encoding, separator)
+        samples.append(first_rows(partial(_parse, path, dialect)))
+        if grid := find_header(samples[-1], named):
+            grids[dialect] = grid
+    if not grids:
+        raise no_header(max(samples, key=usual_width), named)
+    dialect = max(grids, key=lambda dialect: (grids[dialect].width, len(grids[dialect].header.cells)))
+    _, *later_names = grids[dialect].header.cells.values()
+    if not later_names:  # people type a single column with no quotes around its commas
+        dialect = replace(dialect, separator=_NO_SEPARATOR)
+    elif all(name.startswith(" ") for name in later_names):
+        dialect = replace(dialect, spaced=True)
+    read = partial(_parse, path, dialect)
+    sample = first_rows(read)
+    if not (grid := find_header(sample, named)):
+        raise no_header(sample, named)
+    return grid, lambda: mark_broken_rows(_forgive_quotes(grid, read, dialect), grid), dialect
 
 
-def _quotes_pair_up(row: Row) -> bool:
-    return all(cell.count('"') % 2 == 0 and '\\"' not in cell for cell in row.cells.values())
+def _forgive_quotes(grid: Grid, read: Rows, dialect: Dialect) -> Iterator[Row]:
+    """The rows below the header. In one of the right width, quotes that break the rules of CSV may be just text."""
+    never_quoted = dialect.separator in ("\t", "|", _NO_SEPARATOR)  # as most programs write these
+    for row in grid.below(read):
+        if row.fault == _STRAY_QUOTE and len(row.cells) == len(grid.header.cells):
+            paired = all(cell.count('"') % 2 == 0 and '\\"' not in cell for cell in row.cells.values())
+            if never_quoted or paired:
+                row.fault = ""
+        yield row
 
 
-def _mark_broken(rows: Iterable[Row], width: int) -> Iterator[Row]:
-    """Mark each run of short rows that has the separators of exactly one row."""
-    for short, run in groupby(rows, lambda row: len(row.cells) < width):
-        pieces = list(islice(run, SAMPLE_ROWS)) if short else []
-        if pieces and sum(len(row.cells) - 1 for row in pieces) == width - 1:
-            pieces = [replace(row, fault=row.fault or _BROKEN_ROW) for row in pieces]
-        yield from chain(pieces, run)  # noqa: B031 (the rest of it)
-
-
-def _delimited(path: Path, separator: str, **dialect: Any) -> Iterator[Row]:
+def _parse(path: Path, dialect: Dialect) -> Iterator[Row]:
     """Parse strictly, so that a stray quote spoils its own line and does not swallow the next ones."""
-    taken: list[str] = []
-    again: deque[str] = deque()
+    taken: list[str] = []  # the lines of the row being parsed
+    put_back: deque[str] = deque()
 
     def lines() -> Iterator[str]:
-        while line := again.popleft() if again else stream.readline():
+        while line := put_back.popleft() if put_back else stream.readline():
             taken.append(line)
             yield line
 
-    with path.open(encoding="utf-8-sig", newline="") as stream:
+    with path.open(encoding=dialect.encoding, newline="") as stream:
         number = reread = 0
         while True:
+            reader = csv.reader(lines(), delimiter=dialect.separator, skipinitialspace=dialect.spaced, strict=True)
             try:
-                for cells in csv.reader(lines(), delimiter=separator, strict=True, **dialect):
+                for cells in reader:
                     # Where TSV has no quoting, two quotes can enclose whole rows.
                     joined = len(taken) > 1 and all(0 < line.count("\t") == len(cells) - 1 for line in taken)
                     fault = f"its quotes join what may be {len(taken)} rows" if joined else ""
                     taken.clear()
-                    yield Row(number := number + 1, dict(enumerate(cells)), fault)
+                    number += 1
+                    yield Row(number, dict(enumerate(cells)), fault)
                 return
             except csv.Error:
-                cells = taken[0].rstrip("\r\n").split(separator)
+                number += 1
                 reread += len(taken)
                 if reread > _REREAD_LINES + 100 * number:
-                    raise InputError(f"from row {number + 1} or earlier, {_STRAY_QUOTE}") from None
-                again.extendleft(reversed(taken[1:]))
+                    raise InputError(f"from row {number} or earlier, {_STRAY_QUOTE}") from None
+                cells = taken[0].rstrip("\r\n").split(dialect.separator)
+                put_back.extendleft(reversed(taken[1:]))
                 taken.clear()
-                yield Row(number := number + 1, dict(enumerate(cells)), _STRAY_QUOTE)
+                yield Row(number, dict(enumerate(cells)), _STRAY_QUOTE)

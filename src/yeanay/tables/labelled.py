@@ -1,95 +1,156 @@
 """Labelled cases from a table that has a column for each question."""
 
+import difflib
 import logging
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import lru_cache
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from yeanay.cases import Case, one_hot, option_name, read_cases
+from yeanay.cases import LABEL_KEYS, Case, make_case, read_cases
 from yeanay.errors import InputError, quote
-from yeanay.questions import Question, label_key, parse_questions
+from yeanay.questions import Question, Shares, Tags, parse_questions
+from yeanay.questions.tags import NO_TAGS
+from yeanay.tables.answer_columns import CHECKED, answer_keys
+from yeanay.tables.label_column import LabelColumn, label_columns, reads_as_label
 from yeanay.tables.read import FORMATS, open_table
-from yeanay.tables.rows import Key, Row, is_empty, listed
-from yeanay.tables.states import cell_text, state_columns, state_of
+from yeanay.tables.rows import Key, Row, Table, fold, is_empty, listed
+from yeanay.tables.states import StateReader
 
-_NUMBER = re.compile(r"(?:(?<!\w)[-+])?\d+(?:\.\d+)?")
+_SAMPLE_ROWS = 200
+_log = logging.getLogger("yeanay")
 
 
 def all_labelled(
     path: Path, questions: Mapping[str, Any] | None, text_columns: Sequence[str] = (), sheet: str | None = None
 ) -> list[Case]:
     """The cases that have a label, from a case file or with `questions` a table. A file with none is refused."""
-    if questions is None and (text_columns or FORMATS.get(path.suffix.lower(), "jsonl") != "jsonl"):
+    if questions is None and (text_columns or path.is_dir() or FORMATS.get(path.suffix.lower(), "jsonl") != "jsonl"):
         raise InputError(f"to read {path} as a table, give its questions with --questions FILE")
     found = read_cases(path) if questions is None else table_cases(path, questions, text_columns, sheet)
-    if not (cases := [case for case in found if case.questions]):
+    cases = [case for case in found if case.truths]
+    if not cases:
         raise InputError(f"{path} has no labelled case")
     return cases
 
 
 def table_cases(
     path: Path, questions: Mapping[str, Any], text_columns: Sequence[str] = (), sheet: str | None = None
-) -> Iterator[Case]:
-    """A case for each row that has a label. A question with no column of its name is left out."""
-    parsed = parse_questions(questions)
+) -> list[Case]:
+    """A case for each row that has a label. Predictions that nobody has checked are no labels."""
+    asked = parse_questions(questions)
     table = open_table(path, text_columns, list(questions), sheet)
-    labelled = {question: key for question in parsed if (key := table.find(question.name)) is not None}
-    if not labelled and "labels" in table.columns:
-        raise InputError(f"{path} holds cases, which have their own questions: leave out --questions")
-    if not labelled:
-        raise InputError(f"{path} has no column of labels: name one {' or '.join(map(quote, questions))}")
-    columns = state_columns(table, parsed, text_columns)
-    if both := [columns[key] for key in labelled.values() if key in columns]:
-        raise InputError(f"the column {quote(both[0])} holds labels, so it cannot be --text too")
-    if not text_columns and (skipped := [question.name for question in parsed if question not in labelled]):
-        # Its labels may stand under another name, and would then be read as a part of the state.
-        message = "%s has no column of labels for %s. The model reads %s; choose others with --text"
-        logging.getLogger("yeanay").warning(message, path, listed(skipped), listed(columns.values()))
+    readers = _label_readers(table, asked, text_columns)
+    states = StateReader(table, asked, text_columns)
+    cases = []
     for row in table.rows():
-        cells = {question: _shown(row, key) for question, key in labelled.items() if not is_empty(row.cells.get(key))}
-        if not cells and not row.fault:
-            continue
         try:
-            state = state_of(row, columns)
-            labels = {question: _option(question, label) for question, label in cells.items()}
+            if row.fault:
+                raise InputError(row.fault)
+            labels = {reader.question: label for reader in readers if (label := reader.read(row))}
+            if labels:
+                record = {"id": str(row.number), "state": states.state_of(row), **_written(labels, questions)}
+                cases.append(replace(make_case(record, asked, labels), fields=states.fields_of(row)))
         except InputError as error:
             raise InputError(f"{path}, row {row.number}: {error}") from error
-        record = {
-            "id": str(row.number),
-            "state": state,
-            "questions": {question.name: questions[question.name] for question in labels},
-            "labels": {question.name: question.label_at(index) for question, index in labels.items()},
-        }
-        targets = tuple(one_hot(len(question.keys), index) for question, index in labels.items())
-        yield Case(str(row.number), "", state, tuple(labels), tuple(labels.values()), targets, record)
+    notes = [f"{path}: {note}" for reader in readers if (note := reader.note())]
+    if notes and not cases:
+        raise InputError(notes[0])
+    for note in notes:
+        _log.warning("%s", note)
+    picked = {reader.question.name for reader in readers if reader.is_picked()}
+    return [replace(case, picked=frozenset(picked)) for case in cases] if picked else cases
 
 
-def _shown(row: Row, key: Key) -> str:
-    """A spreadsheet holds the label 100% as the number 1."""
-    is_percentage = "%" in row.formats.get(key, "") and isinstance(row.cells[key], (int, float))
-    return f"{100 * row.cells[key]:g}%" if is_percentage else cell_text(row.cells[key])
+def _written(labels: dict[Question, Shares], questions: Mapping[str, Any]) -> dict[str, Any]:
+    """As a case file has them."""
+    return {
+        "questions": {question.name: questions[question.name] for question in labels},
+        "labels": {question.name: question.label_of(shares) for question, shares in labels.items()},
+    }
 
 
-@lru_cache(4_096)
-def _option(question: Question, label: str) -> int:
-    names = [option_name(question, key).strip() for key in question.keys]
-    numbers = _scale(list(map(label_key, question.descriptions))) if question.type == "score" else []
-    with suppress(ValueError):
-        if numbers and _NUMBER.fullmatch(label):  # on a scale from 1 to 5, a number is no index
-            return numbers.index(float(label))
-        if label in names:
-            return names.index(label)
-        # A data frame writes whole numbers as 1.0 in a column with gaps.
-        return question.index_of(label.removesuffix(".0") if _NUMBER.fullmatch(label) else label)
-    raise InputError(f"question {quote(question.name)}: label {quote(label)} is not one of {listed(names)}")
+@dataclass
+class _LabelReader:
+    """Reads one question's labels, and counts what it meets."""
+
+    question: Question
+    columns: list[LabelColumn]
+    labels: set[Shares] = field(default_factory=set)
+    empty: int = 0  # rows with neither a label nor a prediction
+    unchecked: int = 0  # rows with only a prediction
+    reviewed: int = 0  # labels that were predictions
+    confirmed: int = 0  # labels that agree with the prediction
+    corrected: int = 0  # labels that differ from it
+
+    def read(self, row: Row) -> Shares | None:
+        cells = [column.read(row) for column in self.columns]
+        cell = next((cell for cell in cells if cell.label), None)
+        if cell is None or cell.label is None:
+            predicted = any(cell.predicted for cell in cells)
+            self.unchecked += predicted
+            self.empty += not predicted
+            return None
+        predictions = [other.prediction for other in cells if other.prediction]
+        self.labels.add(cell.label)
+        self.reviewed += cell.predicted
+        self.confirmed += cell.label in predictions
+        self.corrected += bool(predictions) and cell.label not in predictions
+        return cell.label
+
+    def is_picked(self) -> bool:
+        """Whether a person chose which rows to label: they checked only some predictions, or kept only the wrong ones."""
+        return bool(self.reviewed and self.unchecked) or bool(self.corrected and not self.confirmed)
+
+    def note(self) -> str:
+        """What the user must know of the rows that were left out."""
+        name = self.columns[-1].name
+        if self.unchecked:
+            return (
+                f"{quote(name)} holds predictions that nobody has checked, which are no labels ({self.unchecked:,} left "
+                f"out). Correct a prediction, or write yes beside it in the column {quote(name + CHECKED)}, which you "
+                "may have to add"
+            )
+        if self.empty and isinstance(self.question, Tags) and self.question.shares_of([]) not in self.labels:
+            advice = f"Where no tag applies, write {NO_TAGS}"
+            return f"empty cells in {quote(name)} are no labels ({self.empty:,} left out). {advice}"
+        return ""
 
 
-def _scale(levels: list[str]) -> list[float]:
-    """The levels' own numbers, if they are numbers or are numbered in steps of one, as in "2 stars" or "P2"."""
-    numbers = [float(found[0]) for level in levels if (found := _NUMBER.search(level))]
-    counted = {after - before for before, after in pairwise(numbers)} in ({1}, {-1})
-    return numbers if len(numbers) == len(levels) and (counted or all(map(_NUMBER.fullmatch, levels))) else []
+def _label_readers(table: Table, asked: Sequence[Question], text_columns: Sequence[str]) -> list[_LabelReader]:
+    """A reader for each question that has a column. One whose labels seem to stand under another name is refused."""
+    readers = [_LabelReader(question, columns) for question in asked if (columns := label_columns(table, question))]
+    if not readers and any(key in table.columns for key in LABEL_KEYS):
+        raise InputError(f"{table.path} holds cases, which have their own questions: leave out --questions")
+    if not readers:
+        names = " or ".join(quote(question.name) for question in asked)
+        raise InputError(f"{table.path} has no column of labels: name one {names}")
+    read = set(map(table.require, text_columns))
+    if both := [column.name for reader in readers for column in reader.columns if column.key in read]:
+        raise InputError(f"the column {quote(both[0])} holds labels, so it cannot be --text too")
+    taken = read | answer_keys(table, [question.name for question in asked])
+    spare = [key for key in table.columns if key not in taken]
+    labelled = {reader.question for reader in readers}
+    for question in asked:
+        if question.parts and question not in labelled:  # a rule needs no labels
+            missing = f"{table.path} has no column of labels for {quote(question.name)}"
+            if likely := _likely_labels(table, question, spare):
+                raise InputError(
+                    f"{missing}, but has {listed(likely)}: rename the right one, or add an empty column "
+                    f"{quote(question.name)} to leave the question out"
+                )
+            _log.warning("%s, so that question is left out", missing)
+    return readers
+
+
+def _likely_labels(table: Table, question: Question, keys: list[Key]) -> list[str]:
+    """The columns that have nearly the question's name, or mostly its labels."""
+    sample = list(islice(table.rows(keys), _SAMPLE_ROWS))
+
+    def is_likely(key: Key) -> bool:
+        votes = [reads_as_label(question, row, key) for row in sample if not is_empty(row.cells.get(key))]
+        near = difflib.get_close_matches(fold(question.name), [fold(table.columns[key])], cutoff=0.75)
+        return bool(near) or sum(votes) > 0.75 * len(votes)
+
+    return [table.columns[key] for key in keys if is_likely(key)]

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -12,7 +13,11 @@ from yeanay.errors import InputError, quote
 
 Key = int | str  # a column's position, or in JSON Lines its name
 SHEET_COLUMNS = 16_384
+# What a column of text is commonly called.
+TEXT_NAMES = {"text", "body", "message", "subject", "title", "description", "content", "summary", "comment", "comments"}
+TEXT_NAMES |= {"review", "note", "notes", "feedback", "prompt", "question", "query", "sentence", "tweet", "input"}
 _NAMES_SHOWN = 100
+_WORD = re.compile(r"(?<!\S)[^\W\d]+(?![^\s.,!?]|[.,!?]\S)|[^\W\x00-\u0dff]")
 
 
 @dataclass(slots=True)
@@ -26,25 +31,41 @@ class Row:
     formats: dict[Key, str] = field(default_factory=dict)  # xlsx: number formats
 
     @property
-    def width(self) -> int:
+    def filled(self) -> int:
         """How many cells are not empty."""
         return sum(not is_empty(value) for value in self.cells.values())
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether every cell is empty."""
+        return all(map(is_empty, self.cells.values()))
+
 
 Rows = Callable[[], Iterator[Row]]
+Added = dict[str, type]  # the new columns, with the type of their values
+Joined = Iterator[tuple[Row, list[Any]]]  # each row with its new values
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a CSV or TSV file is written."""
+
+    encoding: str = "utf-8"
+    separator: str = ","
+    spaced: bool = False  # a space follows each separator
 
 
 @dataclass(frozen=True)
 class Table:
-    """A file that has been read through once. Each call of `rows` streams it again."""
+    """An open table. Each call of `rows` streams it again; given some columns' keys, it may skip the other cells."""
 
     path: Path
+    files: list[Path]  # the file itself, or a folder's parts
     columns: dict[Key, str]  # names as typed: they may repeat or be empty
-    kinds: dict[Key, set[type]]  # the types of the values in each column
     length: int
-    longest_cell: int
-    rows: Rows
-    left_out: list[str]  # in words, the parts of the file that are not this table
+    rows: Callable[..., Iterator[Row]]
+    left_out: list[str] = field(default_factory=list)  # in words, the parts of the file that are not this table
+    dialect: Dialect = Dialect()
 
     def find(self, name: str) -> Key | None:
         """The column of that name, if any. Letter case, spaces, underscores and a last ? or : count only between rivals."""
@@ -77,6 +98,11 @@ def is_empty(value: Any) -> bool:
     return not value.strip() if isinstance(value, str) else value is None or value != value
 
 
+def count_words(text: str) -> int:
+    """How much prose a text holds: its words, or letters of a script with no spaces. Codes and addresses hold none."""
+    return len(_WORD.findall(text))
+
+
 def as_text(value: Any) -> str:
     """A cell of any type as text."""
     if value is None:
@@ -86,6 +112,11 @@ def as_text(value: Any) -> str:
     if isinstance(value, datetime.datetime) and not value.tzinfo and value.time() == datetime.time():
         return str(value.date())  # spreadsheets hold a date as its midnight
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def as_unicode(value: Any) -> str:
+    """Like `as_text`, with half of a surrogate pair, which JSON can hold, spelled out."""
+    return as_text(value).encode(errors="backslashreplace").decode()
 
 
 def as_json(value: Any) -> str:

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from yeanay.errors import InputError, quote
-from yeanay.tables.header import Grid, UnclearHeaderError, Wanted, find_header
+from yeanay.tables.header import Grid, Named, find_header, first_rows, no_header, usual_width
 from yeanay.tables.rows import Row, Rows, listed
 
 _NOTE_ROWS = 10  # beside a real table, a single column with fewer rows is someone's notes
 
 
-def open_workbook(path: Path, wanted: Wanted, sheet: str | None) -> tuple[Grid, Rows, list[str]]:
+def open_workbook(path: Path, named: Named, sheet: str | None) -> tuple[Grid, Rows, list[str]]:
     """Read the named sheet, or else the only one that holds such a table. The other sheets' names come too."""
     with closing(_load(path, values=True)) as book:
         titles = [each.title for each in book.worksheets]
@@ -26,20 +26,20 @@ def open_workbook(path: Path, wanted: Wanted, sheet: str | None) -> tuple[Grid, 
         ]
         if not chosen:
             raise InputError(f"there is no sheet {quote(sheet)}; there is {listed(titles)}")
-        attempts = {title: find_header(partial(_sheet_rows, path, book, title), wanted) for title in chosen}
+        samples = {title: first_rows(partial(_sheet_rows, path, book, title)) for title in chosen}
+    grids = {title: find_header(sample, named) for title, sample in samples.items()}
 
-    def promise(grid: Grid | InputError) -> int:
-        if not isinstance(grid, Grid):
-            return 3 if isinstance(grid, UnclearHeaderError) else 0
-        notes = wanted == Wanted() and grid.header.width == 1 and len(grid.body) < _NOTE_ROWS
-        return 1 if not grid.body else 2 if notes else 3
+    def may_hold_table(title: str) -> bool:
+        if grid := grids[title]:
+            return bool(grid.body)
+        return not named and (usual_width(samples[title]) > 1 or len(samples[title]) > _NOTE_ROWS)
 
-    best = max(map(promise, attempts.values()))
-    title, *rivals = (title for title, grid in attempts.items() if promise(grid) == best)
-    if best and rivals:
+    title, *rivals = list(filter(may_hold_table, chosen)) or [max(chosen, key=lambda title: bool(grids[title]))]
+    if rivals:
         raise InputError(f"the sheets {listed([title, *rivals])} each hold a table: choose one with --sheet")
-    if isinstance(grid := attempts[title], InputError):
-        raise InputError("; ".join(f"sheet {quote(each)}: {attempts[each]}" for each in (title, *rivals)))
+    if not (grid := grids[title]):
+        failed = [each for each in chosen if not grids[each]]
+        raise InputError("; ".join(f"sheet {quote(each)}: {no_header(samples[each], named)}" for each in failed))
 
     def rows() -> Iterator[Row]:
         with closing(_load(path, values=True)) as book:

@@ -1,5 +1,6 @@
 """A decoder's part in `yeanay train`: LoRA on every linear layer of a chat model, and the probe."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -18,14 +19,15 @@ from yeanay.backends.base import Job
 from yeanay.backends.decoder.network import ADAPTER_FILES, CONFIG_FILE, PATTERNS, PROBE_FILE, Decoder, Probe, Trained
 from yeanay.backends.pretrained import find_folder
 from yeanay.cases import Case
+from yeanay.configs import place
 from yeanay.errors import InputError
 from yeanay.files import flush, replacing
 from yeanay.train.data import DataSettings
 from yeanay.train.layers import Precision
-from yeanay.train.loop import KEPT_ROWS
 from yeanay.train.loss import pad_logits
-from yeanay.train.run import Learner, run
-from yeanay.train.settings import Settings, place
+from yeanay.train.passes import KEPT_ROWS
+from yeanay.train.settings import Settings
+from yeanay.train.trainer import Learner, run
 
 _LENGTH_MULTIPLE = 8  # the CPU's matrix library compiles a kernel for each shape that it meets
 
@@ -33,6 +35,7 @@ _LENGTH_MULTIPLE = 8  # the CPU's matrix library compiles a kernel for each shap
 class Config(DataSettings):
     """The keys of a config of kind `decoder`; docs/backends.md explains them."""
 
+    kind: Literal["decoder"] = Field("decoder", exclude=True)
     out: str
     base: str = "Qwen/Qwen2.5-1.5B-Instruct"
     rank: int = Field(16, ge=1)
@@ -63,9 +66,10 @@ class Trainable(nn.Module):
 
     def forward(self, cases: Sequence[Case]) -> Tensor:
         """The logits, one row a question."""
-        model, laid_out = self.decoder.model, [self.decoder.prompter.lay_out(Job(c.state, c.questions)) for c in cases]
+        model = self.decoder.model
+        laid_out = [self.decoder.prompter.lay_out(Job(case.state, case.questions)) for case in cases]
         prompts = [torch.tensor(shared + tokens) for shared, asked in laid_out for tokens, _ in asked]
-        length = -(-max(map(len, prompts)) // _LENGTH_MULTIPLE) * _LENGTH_MULTIPLE
+        length = math.ceil(max(map(len, prompts)) / _LENGTH_MULTIPLE) * _LENGTH_MULTIPLE
         ids = torch.stack([functional.pad(p, (length - len(p), 0), value=-1) for p in prompts]).to(model.device)
         self.tokens_read += sum(map(len, prompts)) * self.training
         self._long = ids.numel() > KEPT_ROWS

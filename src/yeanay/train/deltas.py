@@ -53,7 +53,8 @@ def untrained(checkpoint: Checkpoint, rank: int, seed: int) -> Weights:
         "head.out": normal(0, 0.02, width),
         "head.cosine": np.array([10.0, 3.0, 0.0]),  # likeness to the state says much of a choice, nothing of a noul
     }
-    if extra := checkpoint.config.extra_tokens:
+    extra = checkpoint.config.extra_tokens
+    if extra:
         delta["extra_embedding"] = normal(0, backbone["embedding"].std() / 2, (len(extra), width))
     for name in [name for name in backbone if name.endswith(MATRICES)]:
         rows, columns = backbone[name].shape

@@ -7,23 +7,27 @@ from typing import Literal
 
 import numpy as np
 import torch
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
-from yeanay.backends.encoder.checkpoint import BUILT_IN, Checkpoint, is_built_in
+from yeanay.backends.encoder.checkpoint import Checkpoint, Weights, built_in_folders
+from yeanay.backends.encoder.scripts import foreign_letters, weight_of
 from yeanay.backends.encoder.text import render
 from yeanay.cases import Case
+from yeanay.configs import Strict, place
 from yeanay.errors import InputError
-from yeanay.language import asks_in_english, foreign_letters, is_english, weight_of
 from yeanay.probability import softmax, temperature_for
+from yeanay.routing.language import asks_in_english, is_english
 from yeanay.train import deltas
+from yeanay.train.checks import check_cases
 from yeanay.train.data import DataSettings
 from yeanay.train.layers import Precision
-from yeanay.train.loop import predict
 from yeanay.train.network import Network
+from yeanay.train.passes import predict
 from yeanay.train.processes import report
-from yeanay.train.run import Learner, run
-from yeanay.train.settings import Settings, Strict, place
+from yeanay.train.settings import Settings
+from yeanay.train.trainer import Learner, run
 
+_CONTINUING_RATE = 1e-4
 _TAUGHT_AT_ONCE = 512
 
 
@@ -44,6 +48,7 @@ class Teacher(Strict):
 class Config(DataSettings):
     """The keys of a config of kind `encoder`; docs/training.md explains them."""
 
+    kind: Literal["encoder"] = Field("encoder", exclude=True)
     out: str
     start: str = "default"
     average_with: tuple[str, ...] = ()
@@ -55,14 +60,23 @@ class Config(DataSettings):
     precision: Precision | None = None
     compile: bool = False
     device: Literal["cpu", "cuda"] = "cpu"
-    optimiser: Settings = Settings()
+    optimiser: Settings = Field(default=Settings(), validate_default=True)
+
+    @field_validator("optimiser")
+    @classmethod
+    def _continue_gently(cls, settings: Settings, info: ValidationInfo) -> Settings:
+        """The optimiser's own default rate suits an untrained model, and is too high for a trained one."""
+        if info.data.get("fresh") or "rate" in settings.model_fields_set:
+            return settings
+        return settings.model_copy(update={"rate": _CONTINUING_RATE})
 
 
 def train(config: Config, folder: Path) -> Path:
     """Run a config whose paths start at `folder`; return the checkpoint's folder."""
     starts = [_checkpoint(name, folder) for name in (config.start, *config.average_with)]
     teachers = [_checkpoint(config.teacher.model, folder)] if config.teacher else []
-    first, models = starts[0], [source.fingerprint for source in ([] if config.fresh else starts) + teachers]
+    models = [source.fingerprint for source in ([] if config.fresh else starts) + teachers]
+    first = starts[0]
     if config.fresh and (config.average_with or config.shrink != 1):
         raise InputError("fresh starts from the backbone, so it takes no shrink or average_with")
     if config.fresh:
@@ -71,12 +85,7 @@ def train(config: Config, folder: Path) -> Path:
         raise InputError(f"frozen_layers and fused_layers cannot exceed the model's {first.config.layers} layers")
 
     def begin(device: torch.device, precision: Precision) -> Learner:
-        if config.fresh:
-            delta, temperatures = deltas.untrained(first, config.fresh.rank, abs(config.optimiser.seed)), {}
-        else:
-            cool = config.optimiser.epochs > 0 or len(starts) > 1
-            delta, folded = deltas.averaged(starts, config.shrink, cool), deltas.heat(first) if cool else 1
-            temperatures = {key: round(value / folded, 3) for key, value in first.config.temperatures.items()}
+        delta, temperatures = _start(config, starts)
         network = Network(first, delta, config.frozen_layers, precision, config.dropout, config.compile, device)
 
         def write(out: Path, fitted: dict[str, float]) -> None:
@@ -96,8 +105,19 @@ def train(config: Config, folder: Path) -> Path:
     return run(config, folder, begin)
 
 
+def _start(config: Config, starts: Sequence[Checkpoint]) -> tuple[Weights, dict[str, float]]:
+    """The delta that training starts from, and the temperatures that go with it."""
+    first = starts[0]
+    if config.fresh:
+        return deltas.untrained(first, config.fresh.rank, abs(config.optimiser.seed)), {}
+    cool = config.optimiser.epochs > 0 or len(starts) > 1
+    folded = deltas.heat(first) if cool else 1
+    temperatures = {key: round(value / folded, 3) for key, value in first.config.temperatures.items()}
+    return deltas.averaged(starts, config.shrink, cool), temperatures
+
+
 def _checkpoint(name: str, folder: Path) -> Checkpoint:
-    return Checkpoint(BUILT_IN / name if is_built_in(name) else place(folder, name))
+    return Checkpoint(built_in_folders().get(name) or place(folder, name))
 
 
 def _check_script(network: Network, cases: Sequence[Case], name: str) -> None:
@@ -110,19 +130,21 @@ def _check_script(network: Network, cases: Sequence[Case], name: str) -> None:
 
 def taught(cases: Sequence[Case], teacher: Network, share: float) -> list[Case]:
     """The cases with the teacher's probabilities mixed in. It reads a case's `teacher_state`, if there is one."""
-    english_only, mixed = teacher.vocabulary.is_latin_only(), list(cases)
-    shown = {i: replace(case, state=case.record.get("teacher_state", case.state)) for i, case in enumerate(cases)}
-    asked = [i for i, case in shown.items() if not english_only or _in_english(case)]
-    for start in range(0, len(asked), _TAUGHT_AT_ONCE):
-        report(f"the teacher has read {start:,} of the {len(asked):,} cases in its language")
-        some = asked[start : start + _TAUGHT_AT_ONCE]
-        logits = iter(predict(teacher, [shown[i] for i in some]))
-        for i in some:
-            case, temperatures = cases[i], teacher.config.temperatures
-            beliefs = [softmax(next(logits) / temperature_for(q, temperatures)) for q in case.questions]
-            pairs = zip(beliefs, case.targets, strict=True)
-            targets = tuple(tuple((share * belief + (1 - share) * np.array(own)).tolist()) for belief, own in pairs)
-            mixed[i] = replace(case, targets=targets)
+    english_only = teacher.vocabulary.is_latin_only()
+    shown = [replace(case, state=case.record.get("teacher_state", case.state)) for case in cases]
+    readable = [index for index, case in enumerate(shown) if not english_only or _in_english(case)]
+    check_cases(teacher.check, [shown[index] for index in readable])  # its limits may be narrower than the student's
+    mixed = list(cases)
+    for start in range(0, len(readable), _TAUGHT_AT_ONCE):
+        report(f"the teacher has read {start:,} of the {len(readable):,} cases in its language")
+        indices = readable[start : start + _TAUGHT_AT_ONCE]
+        logits = iter(predict(teacher, [shown[index] for index in indices]))
+        for index in indices:
+            targets = []
+            for question, own in zip(cases[index].questions, cases[index].targets, strict=True):
+                belief = softmax(next(logits) / temperature_for(question, teacher.config.temperatures))
+                targets.append(tuple((share * belief + (1 - share) * np.array(own)).tolist()))
+            mixed[index] = replace(cases[index], targets=tuple(targets))
     return mixed
 
 

@@ -10,7 +10,6 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
 import torch
 from safetensors import safe_open
@@ -18,15 +17,13 @@ from safetensors.torch import save_file
 from torch import Tensor, distributed, nn
 
 from yeanay.cases import Case
-from yeanay.errors import InputError, YeanayError, quote
+from yeanay.errors import InputError, YeanayError
 from yeanay.files import replacing
-from yeanay.probability import Floats
-from yeanay.train.loss import pad_logits, question_losses
+from yeanay.train.loss import question_losses
+from yeanay.train.passes import chunks, mean_loss
 from yeanay.train.processes import rank_and_count, report
 from yeanay.train.settings import Settings
 
-KEPT_ROWS = 4_096  # a pass of more tokens keeps only each layer's input, and computes the rest again for the gradient
-_USUAL_CHARACTERS = 2_000  # a longer case takes the places of several in a pass
 _REPORT_SECONDS = 30
 
 
@@ -44,49 +41,6 @@ class Progress:
     def best_epoch(self) -> int:
         """The epoch with the least validation loss; 0 is the untrained model."""
         return min(range(len(self.validation_losses)), key=self.validation_losses.__getitem__, default=0)
-
-
-def characters(case: Case) -> int:
-    """About how much text a case holds."""
-    return len(str([case.state, [(q.instructions, q.keys, q.descriptions) for q in case.questions]]))
-
-
-def _chunks(cases: Sequence[Case], places: int) -> Iterator[Sequence[Case]]:
-    """The cases of each pass."""
-    chunk: list[Case] = []
-    used = 0
-    for case in cases:
-        used += (size := characters(case))
-        if chunk and (len(chunk) == places or used > places * _USUAL_CHARACTERS):
-            yield chunk
-            chunk, used = [], size
-        chunk.append(case)
-    if chunk:
-        yield chunk
-
-
-def check_cases(model: Any, cases: Sequence[Case]) -> None:
-    """Refuse now, not in the middle of training, a case that the model's `check` refuses."""
-    for case in cases:
-        try:
-            model.check(case)
-        except InputError as error:
-            raise InputError(f"case {quote(case.id)}{case.task and f' of {case.task}'}: {error}") from error
-
-
-@torch.no_grad()
-def predict(model: nn.Module, cases: Sequence[Case], chunk: int = 8) -> list[Floats]:
-    """Every question's logits, without padding."""
-    model.eval()
-    rows = [row for part in _chunks(cases, chunk) for row in model(part).float().cpu().numpy()]
-    questions = [question for case in cases for question in case.questions]
-    return [row[: len(question.keys)] for row, question in zip(rows, questions, strict=True)]
-
-
-def mean_loss(model: nn.Module, cases: Sequence[Case], settings: Settings) -> float:
-    """The loss per question."""
-    logits = pad_logits([torch.from_numpy(row) for row in predict(model, cases, settings.chunk)])
-    return question_losses(logits, cases, settings.ordinal).mean().item()
 
 
 def fit(
@@ -163,7 +117,7 @@ class _Run:
         tensors = list(self.trained.values())
         questions = sum(len(case.questions) for case in batch)
         totals = torch.zeros(2, device=tensors[0].device)  # the loss and the seconds, which all processes must agree on
-        for part in _chunks(batch[rank::count], settings.chunk):
+        for part in chunks(batch[rank::count], settings.chunk):
             loss = question_losses(self.model(part), part, settings.ordinal).sum() / questions
             loss.backward()
             totals[0] += loss.detach()

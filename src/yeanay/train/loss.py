@@ -20,7 +20,7 @@ def question_losses(logits: Tensor, cases: Sequence[Case], ordinal: float = 0.5)
     """Each question's soft cross-entropy, plus `ordinal` times the ranked probability score where it is a score."""
     rows = [torch.tensor(target) for case in cases for target in case.targets]
     targets = pad_sequence(rows, batch_first=True).to(logits.device)
-    is_score = targets.new_tensor([question.type == "score" for case in cases for question in case.questions])
+    is_score = targets.new_tensor([question.ordered for case in cases for question in case.questions])
     log_probabilities = logits.float().log_softmax(-1)
     ranked = (log_probabilities.exp() - targets).cumsum(-1).square().sum(-1)
     return ordinal * is_score * ranked - (targets * log_probabilities).sum(-1)

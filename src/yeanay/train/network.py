@@ -13,14 +13,15 @@ from torch.utils.checkpoint import checkpoint as recomputed
 from yeanay import limits
 from yeanay.backends.encoder.checkpoint import Checkpoint, Weights
 from yeanay.backends.encoder.layout import READOUT, STATE, QuestionLayout, Vocabulary
+from yeanay.backends.encoder.lengths import check_question_length, check_state_length
 from yeanay.backends.encoder.text import QuestionText, render, render_question
 from yeanay.cases import Case
-from yeanay.questions import TYPES
+from yeanay.questions import MODEL_TYPES
 from yeanay.train import layers
 from yeanay.train.layers import MATRICES, Block, Precision, Tensors
-from yeanay.train.loop import KEPT_ROWS, characters
 from yeanay.train.loss import pad_logits
 from yeanay.train.packing import Blocks, joined
+from yeanay.train.passes import KEPT_ROWS, characters
 
 _CACHED_ROWS = 400_000
 _BIAS_CELLS = 2**28  # for one case: attention's bias is dense here, with one for each head in T5
@@ -96,14 +97,19 @@ class Network(nn.Module):
 
     def check(self, case: Case) -> None:
         """Refuse a case that inference would find too long, or that would exhaust the memory here."""
-        if characters(case) > _SURELY_SMALL:
-            state = len(self.vocabulary.tokens(render(case.state, self.config.tidies_text))[0])
-            limits.check_length("tokens in the state", state, limits.STATE_TOKENS, ("state",))
-            sizes = [len(self._lay_out_question(text).token) for text in self._texts(case)]
-            limits.check_length("tokens in all questions", sum(sizes), limits.ALL_QUESTION_TOKENS, ("questions",))
-            what = "too large to train on; ask fewer options or questions in a case. Question tokens × tokens read"
-            cells = sum(size * (size + state) for size in sizes)
-            limits.check_length(what, cells, _BIAS_CELLS // (self.config.heads if self._t5 else 1), ("questions",))
+        if characters(case) <= _SURELY_SMALL:
+            return
+        sizes = []
+        for question, text in zip(case.questions, self._texts(case), strict=True):
+            layout = self._lay_out_question(text)
+            check_question_length(question.name, layout)
+            sizes.append(len(layout.token))
+        limits.check_length("tokens in all questions", sum(sizes), limits.ALL_QUESTION_TOKENS, ("questions",))
+        [state] = self.vocabulary.tokens(render(case.state, self.config.tidies_text))
+        check_state_length(len(state), sum(sizes))
+        cells = sum(size * (size + len(state)) for size in sizes)
+        what = "too large to train on; ask fewer options or questions in a case. Question tokens × tokens read"
+        limits.check_length(what, cells, _BIAS_CELLS // (self.config.heads if self._t5 else 1), ("questions",))
 
     def forward(self, cases: Sequence[Case]) -> Tensor:
         """The logits, one row a question."""
@@ -168,6 +174,7 @@ class Network(nn.Module):
             x = torch.where(index[:, None] >= 0, functional.embedding(index.clamp_min(0), w["extra_embedding"]), x)
         x = x + functional.embedding(role, w["role"])
         if not self._t5:
+            position = position % len(w["position"])  # a long question's positions start again, as in inference
             x = layers.norm(x + w["position"][position] + w["token_type"][0], w, "embedding_norm")
         return x if self.affine is None else self.affine(x)
 
@@ -190,7 +197,9 @@ class Network(nn.Module):
 
     def _head(self, x: Tensor, rows: QuestionLayout, cases: Sequence[Case], w: Tensors) -> Tensor:
         questions = [question for case in cases for question in case.questions]
-        options = [(i, TYPES.index(q.type)) for i, case in enumerate(cases) for q in case.questions for _ in q.keys]
+        options = [
+            (i, MODEL_TYPES.index(q.type)) for i, case in enumerate(cases) for q in case.questions for _ in q.keys
+        ]
         case_of, type_of = torch.tensor(options, device=self.device).T
         # Sum the rows of each state, then of each option; the questions' own lines go to a last, unused group.
         in_state, is_readout = rows.role == STATE, rows.role == READOUT

@@ -20,7 +20,8 @@ def processes(device: str = "cpu") -> Iterator[torch.device]:
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True)
         torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
-    if joined := distributed.is_torchelastic_launched():
+    joined = distributed.is_torchelastic_launched()
+    if joined:
         distributed.init_process_group("nccl" if device == "cuda" else "gloo")
     try:
         yield torch.device(device)

@@ -1,42 +1,12 @@
-"""What configs and recipes share: their files, strict keys, and the optimiser's settings."""
+"""The optimiser's settings."""
 
-from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
-from yeanay.documents import read_document
-from yeanay.errors import InputError, quote
-from yeanay.files import from_home
+from yeanay.configs import Strict
 
 _Beta = Annotated[float, Field(ge=0, lt=1)]
-
-
-def read_fields(path: Path, nulls: bool = True) -> dict[str, Any]:
-    """A YAML file's keys. Values stay as typed, such as no and 1.10, until a field asks for another type."""
-    if not isinstance(fields := read_document(path, nulls), dict):
-        raise InputError(f"{path} must hold settings as key: value, not {quote(fields)}")
-    return fields
-
-
-def place(folder: Path, name: str) -> Path:
-    """Where a path points that a file in `folder` gives."""
-    return folder / from_home(name)
-
-
-class Strict(BaseModel):
-    """A part of a config: fixed once read, and a misspelt key is an error."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-    @classmethod
-    def from_fields(cls, fields: Any, path: Path) -> Self:
-        """Validate what a file holds; the error names every faulty key."""
-        try:
-            return cls.model_validate(fields)
-        except ValidationError as error:
-            faults = (f"{'.'.join(map(str, fault['loc'])) or 'the file'}: {fault['msg']}" for fault in error.errors())
-            raise InputError(f"{path}: {'; '.join(faults).replace('valid tuple', 'list')}") from error
 
 
 class Settings(Strict):

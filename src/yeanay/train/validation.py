@@ -9,7 +9,7 @@ from torch import nn
 from yeanay.cases import Case
 from yeanay.probability import Floats, Temperatures, bucket, fit_temperature, softmax, temperature_for
 from yeanay.questions import Question
-from yeanay.train.loop import predict
+from yeanay.train.passes import predict
 
 Answered = tuple[Question, Floats, int]  # with its logits and its label
 _BUCKET_TRUST = 50  # a small bucket stays near its type
@@ -17,8 +17,14 @@ _BUCKET_TRUST = 50  # a small bucket stays near its type
 
 def answer(model: nn.Module, cases: Sequence[Case], chunk: int = 8) -> list[Answered]:
     """Every labelled question of the cases."""
-    asked = [pair for case in cases for pair in zip(case.questions, case.labels, strict=True)]
-    return [(q, logits, label) for (q, label), logits in zip(asked, predict(model, cases, chunk), strict=True)]
+    return with_labels(cases, predict(model, cases, chunk))
+
+
+def with_labels(cases: Sequence[Case], logits: Sequence[Floats]) -> list[Answered]:
+    """The cases' questions, each with its logits and its label."""
+    questions = [question for case in cases for question in case.questions]
+    labels = [label for case in cases for label in case.labels]
+    return list(zip(questions, logits, labels, strict=True))
 
 
 def fit_temperatures(answers: Sequence[Answered], others: Temperatures | None = None) -> dict[str, float]:

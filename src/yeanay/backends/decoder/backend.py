@@ -12,6 +12,7 @@ from transformers import DynamicCache
 
 from yeanay.backends.base import Job, Pause, Reading, Specialist
 from yeanay.backends.decoder.network import PATTERNS, open_decoder
+from yeanay.backends.decoder.prompt import Prepared
 from yeanay.backends.pretrained import find_folder, unit_views, use_device
 from yeanay.errors import InputError
 
@@ -20,8 +21,6 @@ _PASS_TOKENS = 512
 
 class DecoderBackend:
     """A chat model, plain or trained, by its folder or its Hugging Face name."""
-
-    tidies_text = False
 
     def __init__(self, name: str, threads: int, device: str = "cpu") -> None:
         self._device = use_device(device, threads)
@@ -34,23 +33,25 @@ class DecoderBackend:
         # Releases of transformers 5 differ in the name of this argument, and a model ignores a name that it does not know.
         self._cache_name = "cache" if "cache" in inspect.signature(self._body.forward).parameters else "past_key_values"
 
+    def prepare(self, job: Job, specialist: Specialist | None = None) -> Prepared:
+        """Lay out the prompts."""
+        if specialist:
+            raise InputError("a decoder takes no specialist: adapt it with `yeanay train`", ("specialist",))
+        return self.decoder.prompter.lay_out(job)
+
     @torch.no_grad()
-    def read(
+    def run(
         self,
-        jobs: Sequence[Job],
+        prepared: Sequence[Prepared],
         specialist: Specialist | None = None,
         vectors: bool = False,
         pause: Pause | None = None,
     ) -> list[Reading]:
-        """Answer every job, in order. No pass mixes prompts, so that no neighbour changes a bit of an answer."""
-        if specialist:
-            raise InputError("a decoder takes no specialist: adapt it with `yeanay train`", ("specialist",))
-        for job in jobs[1:]:  # refuse before any long work, without holding the tokens of a whole batch
-            self.decoder.prompter.lay_out(job)
-        return [self._read_one(job, vectors, pause) for job in jobs]
+        """Read every job, in order. No pass mixes prompts, so that no neighbour changes a bit of an answer."""
+        return [self._read_one(job, vectors, pause) for job in prepared]
 
-    def _read_one(self, job: Job, with_vectors: bool, pause: Pause | None) -> Reading:
-        shared, asked = self.decoder.prompter.lay_out(job)
+    def _read_one(self, job: Prepared, with_vectors: bool, pause: Pause | None) -> Reading:
+        shared, asked = job
         cache = DynamicCache(config=self.decoder.model.config)
         state = self._prefill(shared, cache, pause).mean(0)
         logits, vectors = [], []

@@ -22,6 +22,13 @@ class Asked(NamedTuple):
     anchors: list[int]
 
 
+class Prepared(NamedTuple):
+    """The tokens that all of a job's prompts begin with, and the rest of each."""
+
+    shared: list[int]
+    asked: list[Asked]
+
+
 class Prompter:
     """Lays out jobs in a chat model's own template. `room` is the model's context, in tokens."""
 
@@ -40,17 +47,16 @@ class Prompter:
         if missing := {*NOUL_KEYS, *"0123456789"} - self._ids.keys():
             raise ModelError(f"this model's vocabulary has no single token {quote(min(missing))}")
 
-    def lay_out(self, job: Job) -> tuple[list[int], list[Asked]]:
-        """The tokens that all the job's prompts begin with, and the rest of each."""
+    def lay_out(self, job: Job) -> Prepared:
+        """Tokenise a job, and refuse what does not fit."""
         asked = [self._ask(question) for question in job.questions]
         sizes = [len(tokens) for tokens, _ in asked]
         limits.check_length("tokens in all questions", sum(sizes), limits.ALL_QUESTION_TOKENS, ("questions",))
         shared = self._opening + self._encode(f"<input>\n{_text(job.state).translate(_FENCED)}\n</input>\n")
-        with job.blamed():
-            limits.check_length("tokens in the state", len(shared), limits.STATE_TOKENS, ("state",))
-            longest = len(shared) + max(sizes, default=0)
-            limits.check_length("tokens in the state and its longest question", longest, self.room, ("state",))
-        return shared, asked
+        limits.check_length("tokens in the state", len(shared), limits.STATE_TOKENS, ("state",))
+        longest = len(shared) + max(sizes, default=0)
+        limits.check_length("tokens in the state and its longest question", longest, self.room, ("state",))
+        return Prepared(shared, asked)
 
     def _encode(self, text: str) -> list[int]:
         return self._plain.encode(text, add_special_tokens=False).ids
@@ -60,7 +66,7 @@ class Prompter:
         count, described = len(question.keys), [_line(description) for description in question.descriptions]
         if question.type == "noul":
             anchors, request = list(NOUL_KEYS), "Answer true or false."
-        elif question.type == "score" and count <= 10:
+        elif question.ordered and count <= 10:
             anchors, request = list(question.keys), "Answer with the number."
         else:
             limits.check_count(f"{what}: options", count, len(self._letters), location)

@@ -1,27 +1,46 @@
 """The encoder back end: checks the text, keeps questions in a cache, and turns the network's results into logits."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 from cachetools import LRUCache
 
 from yeanay import limits
 from yeanay.backends.base import Job, Pause, Reading, Specialist
-from yeanay.backends.encoder import store
+from yeanay.backends.encoder import cache
 from yeanay.backends.encoder.checkpoint import Checkpoint
-from yeanay.backends.encoder.layout import QUESTION
-from yeanay.backends.encoder.passes import Passes
-from yeanay.backends.encoder.runtime import PlannedQuestion, Segment
+from yeanay.backends.encoder.lengths import check_question_length, check_state_length
+from yeanay.backends.encoder.probe import Probe, probe_file
+from yeanay.backends.encoder.runtime.network import PlannedQuestion, Segment
+from yeanay.backends.encoder.runtime.passes import Passes
+from yeanay.backends.encoder.scripts import foreign_letters, weight_of
 from yeanay.backends.encoder.text import QuestionText, render, render_question
 from yeanay.errors import InputError, Location, quote
-from yeanay.language import foreign_letters, weight_of
 from yeanay.probability import Floats
-from yeanay.questions import TYPES, Question
+from yeanay.questions import MODEL_TYPES, Question
 
-_TOKENISED_AT_ONCE = 16_384  # takes about as long as a pass
 _LONGEST_WORD = 100  # WordPiece has no tokens for a longer one
 _CACHE_BYTES = 128 * 2**20
+_PASSAGE_TOKENS = 8 * limits.STATE_TOKENS  # each passage repeats the keys above it and the short fields beside it
+
+
+class Prepared(NamedTuple):
+    """A job as tokens."""
+
+    segment: Segment
+    questions: Sequence[Question]
+
+
+@dataclass(frozen=True)
+class PassageReading(Reading):
+    """A passage's result, with what helps to compare it with the other passages of its state."""
+
+    summary: Floats  # a unit vector
+    bearings: list[float]  # by question: the probe's logit
 
 
 class Encoder:
@@ -32,42 +51,54 @@ class Encoder:
         self.name = self.checkpoint.name
         self.fingerprint = self.checkpoint.fingerprint
         self.temperatures = self.checkpoint.config.temperatures
-        self.tidies_text = self.checkpoint.config.tidies_text
-        loaded = store.load(self.checkpoint, precision, threads, device)
-        self._runtime, self._vocabulary, self._latin_only = loaded.runtime, loaded.vocabulary, loaded.latin_only
+        loaded = cache.load(self.checkpoint, precision, threads, device)
+        self._runtime, self._vocabulary, self.latin_only = loaded.runtime, loaded.vocabulary, loaded.latin_only
         self._passes = Passes(loaded.runtime, threads if device == "cpu" else 1, loaded.open_narrow)
         self._cache: LRUCache[tuple[str, QuestionText], PlannedQuestion] = LRUCache(_CACHE_BYTES, self._bytes)
+        # A batch's jobs share their plans even where those are too many for the cache.
+        self._in_use: WeakValueDictionary[tuple[str, QuestionText], PlannedQuestion] = WeakValueDictionary()
+        self._texts: WeakKeyDictionary[Question, QuestionText] = WeakKeyDictionary()
         self._lock = threading.Lock()
+        file = probe_file(self.fingerprint)
+        self.probe = Probe(file) if file.exists() else None
 
-    def read(
+    def prepare(self, job: Job, specialist: Specialist | None = None) -> Prepared:
+        """Tokenise the state and lay out the questions."""
+        planned, total = [], 0
+        for question in job.questions:
+            planned.append(self._planned(question, specialist))
+            total += planned[-1].size
+            limits.check_length("tokens in all questions", total, limits.ALL_QUESTION_TOKENS, ("questions",))
+        return Prepared(self._segment(job.state, planned), job.questions)
+
+    def prepare_passages(self, whole: Prepared, passages: Iterable[Any]) -> list[Prepared]:
+        """Prepare a long state, which has passed every check, to be read one passage at a time."""
+        prepared, total = [], 0
+        for passage in passages:
+            tokens = self._vocabulary.state(render(passage, self.checkpoint.config.tidies_text))
+            total += len(tokens)
+            limits.check_length("tokens in all passages, with their keys", total, _PASSAGE_TOKENS, ("state",))
+            prepared.append(Prepared(Segment(tokens, whole.segment.questions, is_passage=True), whole.questions))
+        return prepared
+
+    def run(
         self,
-        jobs: Sequence[Job],
+        prepared: Sequence[Prepared],
         specialist: Specialist | None = None,
         vectors: bool = False,
         pause: Pause | None = None,
     ) -> list[Reading]:
-        """Answer every job, in order."""
-        planned: dict[int, list[PlannedQuestion]] = {}  # the jobs of a batch share one list of questions
-        segments, unbroken, tidy = [], 0, (specialist or self).tidies_text
-        for job in jobs:
-            if pause and unbroken > _TOKENISED_AT_ONCE:
-                pause()
-                unbroken = 0
-            if id(job.questions) not in planned:
-                planned[id(job.questions)] = self._plan_all(job.questions, specialist, tidy)
-            with job.blamed():
-                segments.append(self._segment(job, planned[id(job.questions)], tidy))
-            unbroken += len(segments[-1].tokens)
-
+        """Read every job, in order."""
         readings: dict[int, Reading] = {}
 
         def keep(index: int, segment: Segment) -> None:
-            readings[index] = self._reading(segment, jobs[index].questions, vectors)
+            readings[index] = self._reading(segment, prepared[index], vectors)
 
-        self._passes.read(segments, specialist, pause or (lambda: None), keep)
-        return [readings[index] for index in range(len(jobs))]
+        self._passes.read([job.segment for job in prepared], specialist, pause or (lambda: None), keep)
+        return [readings[index] for index in range(len(prepared))]
 
-    def _reading(self, segment: Segment, questions: Sequence[Question], with_vectors: bool) -> Reading:
+    def _reading(self, segment: Segment, job: Prepared, with_vectors: bool) -> Reading:
+        questions = job.questions
         state = _unit(np.sum(segment.window_sums, 0))
         logits, vectors = [], []
         if questions:
@@ -75,60 +106,52 @@ class Encoder:
             weights, first = self._runtime.tables["head.cosine"], 0
             for question, scores in zip(questions, segment.scores, strict=True):
                 options = slice(first, first := first + len(scores))
-                logits.append(scores + weights[TYPES.index(question.type)] * cosines[options])
+                logits.append(scores + weights[MODEL_TYPES.index(question.type)] * cosines[options])
         if with_vectors:
             vectors = [np.vstack([state, _unit(readouts.sum(0))]) for readouts in segment.readouts]
-        return Reading(logits, vectors, len(segment.tokens), segment.rows)
+        if not (job.segment.is_passage and self.probe):
+            return Reading(logits, vectors, len(segment.tokens), segment.rows)
+        bearings = [self.probe(state, _unit(rows.sum(0))) for rows in segment.readouts]
+        return PassageReading(logits, vectors, len(segment.tokens), segment.rows, state, bearings)
 
-    def _segment(self, job: Job, questions: list[PlannedQuestion], tidy: bool) -> Segment:
-        text = render(job.state, tidy)
-        segment = Segment(self._vocabulary.state(text), questions)
+    def _segment(self, state: Any, questions: list[PlannedQuestion]) -> Segment:
         config = self.checkpoint.config
+        text = render(state, config.tidies_text)
+        segment = Segment(self._vocabulary.state(text), questions)
         length = len(segment.tokens) - len(config.start) - len(config.end)
-        limits.check_length("tokens in the state", length, limits.STATE_TOKENS, ("state",))
-        product = length * (segment.rows - len(segment.tokens))
-        limits.check_length("state tokens × question tokens", product, limits.STATE_BY_QUESTION_TOKENS, ("state",))
+        check_state_length(length, segment.rows - len(segment.tokens))
         self._check_readable(text, "the state", ("state",))
         return segment
 
-    def _plan_all(
-        self, questions: Sequence[Question], specialist: Specialist | None, tidy: bool
-    ) -> list[PlannedQuestion]:
-        planned, total = [], 0
-        for question in questions:
-            key = specialist.fingerprint if specialist else "", render_question(question, tidy)
+    def _planned(self, question: Question, specialist: Specialist | None) -> PlannedQuestion:
+        """The question's plan, from the cache if it is there."""
+        text = self._texts.get(question)
+        if text is None:
+            text = self._texts[question] = render_question(question, self.checkpoint.config.tidies_text)
+        key = specialist.fingerprint if specialist else "", text
+        with self._lock:
+            planned = self._cache.get(key) or self._in_use.get(key)
+        if planned is None:
+            planned = self._plan(question, text)
             with self._lock:
-                found = self._cache.get(key)
-            if found is None:
-                found = self._plan(question, key[1])
-                if self._bytes(found) <= _CACHE_BYTES:
-                    with self._lock:
-                        self._cache[key] = found
-            total += found.size
-            limits.check_length("tokens in all questions", total, limits.ALL_QUESTION_TOKENS, ("questions",))
-            planned.append(found)
+                self._in_use[key] = planned
+                if self._bytes(planned) <= _CACHE_BYTES:
+                    self._cache[key] = planned
         return planned
 
     def _plan(self, question: Question, text: QuestionText) -> PlannedQuestion:
         layout = self._vocabulary.question(text)
-        what, location = f"question {quote(question.name)}", ("questions", question.name)
-        line, size = int((layout.role == QUESTION).sum()), len(layout.token)
-        limits.check_length(f"{what}: tokens in the instructions", line, limits.INSTRUCTION_TOKENS, location)
-        limits.check_length(f"{what}: tokens with all options", size, limits.QUESTION_TOKENS, location)
-        longest = int(layout.position.max()) + 1 - line
-        limits.check_length(f"{what}: tokens in one option", longest, limits.OPTION_TOKENS, location)
-        product = (line + longest) * size
-        limits.check_length(f"{what}: longest text × all tokens", product, limits.TEXT_BY_QUESTION_TOKENS, location)
+        check_question_length(question.name, layout)
         for part in text.users_words:
-            self._check_readable(part, what, location)
+            self._check_readable(part, f"question {quote(question.name)}", ("questions", question.name))
         return PlannedQuestion(layout, self._runtime.biases)
 
     def _check_readable(self, text: str, what: str, location: Location) -> None:
         if text.isascii() and max(map(len, text.split()), default=0) <= _LONGEST_WORD:
             return
-        unread = max(weight_of(self._vocabulary.unknown(text)), foreign_letters(text) * self._latin_only)
+        unread = max(weight_of(self._vocabulary.unknown(text)), foreign_letters(text) * self.latin_only)
         if 2 * unread > weight_of(text):
-            advice = ": use the model 'auto' or 'multilingual'" if self._latin_only else ""
+            advice = ": use the model 'auto' or 'multilingual'" if self.latin_only else ""
             raise InputError(
                 f"{self.name} cannot read {what}, as {quote(text)} is mostly unknown tokens{advice}", location
             )

@@ -14,7 +14,9 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
+from yeanay.backends.encoder.download import verified_copy
 from yeanay.backends.encoder.tokenizer import compact_form
+from yeanay.backends.remote_file import RemoteFile
 from yeanay.errors import ModelError
 from yeanay.files import replacing, sha256
 from yeanay.probability import Floats
@@ -32,14 +34,17 @@ _OTHER_FOLDERS = {
 }
 
 
-def is_built_in(name: str) -> bool:
-    """Whether the package holds a checkpoint of that name."""
-    return name in {path.name for path in BUILT_IN.iterdir()}
+def built_in_folders() -> dict[str, Path]:
+    """The package's checkpoints by versioned name, such as default@1, and the newest of each by its plain name too."""
+    folders = {}
+    for folder in sorted(BUILT_IN.glob("*@*"), key=lambda folder: int(folder.name.partition("@")[2])):
+        folders[folder.name] = folders[folder.name.partition("@")[0]] = folder
+    return folders
 
 
 def argument_for(folder: Path) -> str:
     """A folder as `--model` needs it, where its bare name would mean a built-in model."""
-    return f"./{folder}" if str(folder) == "auto" or is_built_in(str(folder)) else str(folder)
+    return f"./{folder}" if str(folder) == "auto" or str(folder) in built_in_folders() else str(folder)
 
 
 @dataclass(frozen=True)
@@ -87,13 +92,14 @@ class Checkpoint:
         """What replies call this model."""
         if (self.folder / NAME_FILE).exists():
             return (self.folder / NAME_FILE).read_text("utf-8").strip()
-        return f"yeanay-{self.folder.name}" if self.folder.parent == BUILT_IN else self.folder.resolve().name
+        names = [name for name, folder in built_in_folders().items() if folder == self.folder]
+        return f"yeanay-{min(names, key=len)}" if names else self.folder.resolve().name
 
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the network. Specialists record it, so its recipe must never change."""
         fields = asdict(self.config) | {"temperatures": None}
-        del fields["tidies_text"]  # a specialist has its own
+        del fields["tidies_text"]  # a specialist fits with or without it
         settings = json.dumps(fields, sort_keys=True)
         try:
             return hashlib.sha256((settings + sha256(self.folder / DELTA_FILE)).encode()).hexdigest()
@@ -101,28 +107,13 @@ class Checkpoint:
             raise ModelError(f"{self.folder} is not a whole Yeanay model: {error}") from error
 
     def backbone_file(self, name: str) -> Path:
-        """A verified backbone file, downloaded if this machine does not hold it yet."""
+        """A verified backbone file, downloaded if need be. Tensors that no encoder uses may be left out of it."""
         backbone = self.config.backbone
-        if (self.folder / name).exists() and sha256(self.folder / name) == backbone["sha256"][name]:
+        expected = backbone["sha256"][name]
+        if (self.folder / name).exists() and sha256(self.folder / name) == expected:
             return self.folder / name
-        from huggingface_hub import hf_hub_download
-
-        for again in (False, True):  # a damaged copy in the hub's cache is fetched once more
-            try:
-                path = Path(
-                    hf_hub_download(backbone["repo"], name, revision=backbone["revision"], force_download=again)
-                )
-            except Exception as error:  # the hub client lets through its HTTP library's errors, whichever that is
-                raise ModelError(
-                    f"cannot download {name} of {backbone['repo']} from Hugging Face ({error}). Only the first load "
-                    "needs the network: check the connection, and that HF_HOME can be written to and has room; or run "
-                    "`yeanay export DIR` on a connected machine and load that folder here"
-                ) from error
-            if sha256(path) == backbone["sha256"][name]:
-                return path
-        raise ModelError(
-            f"{name} of {backbone['repo']} does not have the recorded SHA-256: check HF_ENDPOINT and proxies"
-        )
+        tensors = [part for parts in backbone["tensors"].values() for part in parts]
+        return verified_copy(RemoteFile(backbone["repo"], name, backbone["revision"]), expected, tensors)
 
     def tokenizer(self) -> bytes:
         """The backbone's tokenizer, as `Vocabulary` takes it."""

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from yeanay import limits
 from yeanay.backends.encoder.checkpoint import Config
+from yeanay.backends.encoder.scripts import foreign_letters
 from yeanay.backends.encoder.text import QuestionText
 from yeanay.backends.encoder.tokenizer import open_tokenizer
-from yeanay.language import foreign_letters
 
 Ints = NDArray[np.int64]
 STATE, QUESTION, OPTION, READOUT = range(4)

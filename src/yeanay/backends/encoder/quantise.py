@@ -8,11 +8,18 @@ from yeanay.probability import Floats
 
 PRODUCTS = ("qkv", "out", "up", "down")
 _MIGRATION = 0.5
+_LARGEST_PAIR = 127.4  # rounds to at most 128, and 128 times the largest activation, 255, fits in 16 bits
 
 
-def to_int8(matrix: Floats, levels: int = 127) -> tuple[NDArray[np.int8], Floats]:
-    """An (out, in) matrix as (in, out) integers, with one scale for each output."""
-    scales = np.maximum(np.abs(matrix).max(1), 1e-30).astype(np.float32) / levels
+def to_int8(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """An (out, in) matrix as (in, out) integers, with one scale for each output.
+
+    Without VNNI, x86 adds the products of two neighbouring weights in 16 bits. The scales keep that sum from
+    overflowing, so the quick signed kernels are exact on every processor.
+    """
+    largest = np.abs(matrix).max(1) / 127
+    largest_pair = np.abs(matrix[:, 0::2] + matrix[:, 1::2]).max(1) / _LARGEST_PAIR
+    scales = np.maximum(np.maximum(largest, largest_pair), 1e-30).astype(np.float32)
     return np.ascontiguousarray(np.rint(matrix / scales[:, None]).astype(np.int8).T), scales
 
 

@@ -3,8 +3,9 @@
 import json
 from typing import Any, NamedTuple
 
-from yeanay.questions import Question, label_key
-from yeanay.tidy import tidy_labels, tidy_levels, tidy_text
+from yeanay.backends.encoder.tidy import tidy_labels, tidy_levels, tidy_text
+from yeanay.questions import Question
+from yeanay.states import as_text
 
 _OPENINGS = {"choice": "Choose: ", "score": "Rate: ", "noul": "Yes or no: "}
 
@@ -27,7 +28,7 @@ def render(value: Any, tidy: bool = False, nested: bool = False) -> str:
         lines = (tidy_text(value) if tidy else value).splitlines()
         return " | ".join(" ".join(words) for line in lines if (words := line.split()))
     if isinstance(value, dict):
-        fields = " | ".join(f"{_spaced(label_key(key))}: {render(item, tidy, True)}" for key, item in value.items())
+        fields = " | ".join(f"{_spaced(as_text(key))}: {render(item, tidy, True)}" for key, item in value.items())
         return f"{{ {fields} }}" if nested else fields
     if isinstance(value, (list, tuple)):
         items = " ; ".join(render(item, tidy, True) for item in value)
@@ -38,11 +39,11 @@ def render(value: Any, tidy: bool = False, nested: bool = False) -> str:
 def render_question(question: Question, tidy: bool) -> QuestionText:
     """The text of a question and its options."""
     described = ["" if item is None else render(item, tidy) for item in question.descriptions]
-    if question.type == "score":
+    if question.ordered:
         levels = tidy_levels(described) if tidy else described
         options = [f"{number}/{len(levels)} {level}" for number, level in enumerate(levels, 1)]
     else:
-        labels = ("no", "yes") if question.type == "noul" else tidy_labels(question.keys) if tidy else question.keys
+        labels = tidy_labels(question.option_names) if tidy else question.option_names
         options = [f"{label}: {text}" if text else label for label, text in zip(labels, described, strict=True)]
     instructions = "" if question.instructions is None else render(question.instructions, tidy)
     return QuestionText(_OPENINGS[question.type] + _spaced(instructions), tuple(map(_spaced, options)))

@@ -1,1 +1,0 @@
-"""Making a model the user's own: learned examples, calibration, gates and specialists."""

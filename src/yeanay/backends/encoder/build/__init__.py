@@ -1,0 +1,1 @@
+"""Compiling a checkpoint into an ONNX graph."""

@@ -1,0 +1,1 @@
+"""Running the compiled network."""

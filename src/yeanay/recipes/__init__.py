@@ -1,0 +1,1 @@
+"""Turning labelled tables into cases."""

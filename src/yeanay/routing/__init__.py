@@ -1,0 +1,1 @@
+"""Which model answers: names, versions and languages."""
