@@ -12,8 +12,8 @@ import typer
 import yaml
 
 import yeanay
-from yeanay import workload
 from yeanay.cases import read_cases, write_cases
+from yeanay.evaluate import workload
 
 BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TASKS = [  # file, task, type and training cases, in the proportions of the AES card
@@ -58,7 +58,7 @@ def prepare(corpus: Path, folder: Path) -> None:
 def speed(model: str = BASE, threads: int = 1, questions: int = 10, seconds: float = 10) -> None:
     import torch
 
-    from yeanay.backends.base import Job
+    from yeanay.backends.base import Job, read_jobs
     from yeanay.questions import parse_questions
 
     backend = yeanay.load(f"decoder:{model}", threads=threads).models.get("decoder")
@@ -77,7 +77,7 @@ def speed(model: str = BASE, threads: int = 1, questions: int = 10, seconds: flo
             return Job([workload.new_state() for _ in range(tickets)], asked)
 
         slow = workload.median_ms(lambda: apart(job()), seconds)
-        quick = workload.median_ms(lambda: backend.read([job()]), seconds)
+        quick = workload.median_ms(lambda: read_jobs(backend, [job()]), seconds)
         size = len(decoder.prompter.lay_out(job())[0])
         print(f"{size} shared tokens: {slow:.0f} ms apart, {quick:.0f} ms with a shared cache, {slow / quick:.1f}×")
 

@@ -19,11 +19,11 @@ from pathlib import Path
 import psutil
 
 import yeanay
+from yeanay.batch.answering import JobSettings
+from yeanay.batch.job import run_file
 from yeanay.cases import read_cases
-from yeanay.language import strings_in
-from yeanay.tables.answering import Settings
+from yeanay.states import strings_in
 from yeanay.tables.read import open_table
-from yeanay.tables.run import run_file
 from yeanay.tables.write import write_table
 
 
@@ -59,7 +59,7 @@ def measure(given: argparse.Namespace, folder: Path) -> None:
     cases = list(read_cases(given.suites / "ag_news.jsonl.xz"))
     questions = cases[0].record["questions"]
     texts = [f"{n}. {' '.join(strings_in(cases[n % len(cases)].state))}" for n in range(10 * given.rows)]
-    rows, settings = texts[: given.rows], Settings(questions, given.model, threads=1)
+    rows, settings = texts[: given.rows], JobSettings(questions, given.model, threads=1)
 
     def in_memory() -> list[yeanay.Reply]:
         return yeanay.load(given.model, threads=1).predict_batch(rows, questions)
@@ -79,7 +79,7 @@ def measure(given: argparse.Namespace, folder: Path) -> None:
 
     (folder / "questions.json").write_text(json.dumps(questions))
     options = ["--questions", folder / "questions.json", "--text", "text", "--model", given.model, "--threads", 1]
-    for ending in given.memory:
+    for ending in given.profile:
         for part in (rows, texts):
             source = write_input(folder / f"in.{ending}", part)
             peak = peak_mebibytes("run", source, "--out", folder / f"out.{ending}", "--overwrite", *options)

@@ -19,7 +19,7 @@ import torch
 from laya_standin import write_standin
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
-from yeanay.workload import latency_ms
+from yeanay.evaluate.workload import latency_ms
 
 COUNTS = (1, 10, 50)
 ROUNDS = 15  # the systems take turns, so that a slow spell of the machine falls on all alike

@@ -8,6 +8,7 @@ States are real passages from the suites, and a state is never used twice.
 import argparse
 import itertools
 import json
+import random
 import subprocess
 import sys
 import tempfile
@@ -22,13 +23,13 @@ import numpy as np
 import yeanay
 from yeanay.backends.base import Specialist
 from yeanay.backends.encoder.backend import Encoder
-from yeanay.backends.encoder.operators import FLOAT, Writer
+from yeanay.backends.encoder.build.operators import FLOAT, Writer
 from yeanay.backends.encoder.quantise import to_int8
-from yeanay.backends.encoder.session import open_session
+from yeanay.backends.encoder.runtime.session import open_session
 from yeanay.backends.encoder.text import render, render_question
 from yeanay.cases import read_cases
+from yeanay.evaluate.workload import median_ms
 from yeanay.questions import parse_questions
-from yeanay.workload import median_ms
 
 # State tokens, questions, and options a question.
 CELLS = [(10, 1, 2), (100, 1, 2), (1_000, 1, 2), (8_000, 1, 2), (32_000, 1, 2), (10, 10, 3), (100, 10, 3), (100, 50, 3)]
@@ -48,7 +49,9 @@ class Text:
 
     def __init__(self, suites: Path, encoder: Encoder) -> None:
         passages = [render(case.state) for case in read_cases(suites / "boolq.jsonl.xz")]
-        self._words = itertools.cycle([word for passage in passages for word in passage.split() if word.isascii()])
+        words = itertools.cycle([word for passage in passages for word in passage.split() if word.isascii()])
+        lots = random.Random(0)  # each lap drops other words, so that no passage is found in the model's cache
+        self._words = (word for word in words if lots.random() > 0.05)
         self._tokenizer = encoder._vocabulary.tokenizer
 
     def words(self, count: int) -> str:
@@ -168,8 +171,8 @@ def main() -> None:
             fresh = text.questions(len(asked), len(asked["q0"]["criteria"])) if new else asked
             return [text.state(tokens) for _ in range(count)], fresh
 
-        engine.predict_batch(*make(), None, specialist)  # to warm up
-        ms = timed(make, lambda states, questions, s=specialist: engine.predict_batch(states, questions, None, s))
+        engine.predict_batch(*make(), specialist=specialist)  # to warm up
+        ms = timed(make, lambda states, questions, s=specialist: engine.predict_batch(states, questions, specialist=s))
         least = floor.ms(*make(), new)
         print(f"| {name} | {ms:,.1f} | {least:,.1f} | {ms / least:.2f} |", flush=True)
     if args.only in "start-up":

@@ -21,7 +21,7 @@ from typing import Any
 import psutil
 
 import yeanay
-from yeanay import workload
+from yeanay.evaluate import workload
 from yeanay.serve.dialects import as_jev
 
 QUESTIONS = workload.questions(3)

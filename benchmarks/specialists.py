@@ -17,11 +17,12 @@ import psutil
 import typer
 
 import yeanay
-from yeanay import workload
-from yeanay.adapt.specialist import make_specialist, width_of, write_specialist
+from yeanay.backends.specialist import make_specialist, width_of, write_specialist
 from yeanay.cases import read_cases
-from yeanay.evaluate.metrics import paired_intervals, summarise
-from yeanay.evaluate.outcomes import score_cases
+from yeanay.evaluate import workload
+from yeanay.evaluate.comparison import paired_intervals
+from yeanay.evaluate.metrics import summarise
+from yeanay.evaluate.scoring import score_cases
 
 app = typer.Typer(help=__doc__)
 
