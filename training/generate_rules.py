@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from rules import fields, messages, notes, quantities, records
+from rules import commands, fields, mentions, messages, notes, orders, quantities, records, steps
 from rules.wording import R, Scene, words
 
 from yeanay.cases import write_cases
@@ -37,6 +37,13 @@ FAMILIES: dict[Callable[[], Scene], int] = {
     messages.request: 7,
     messages.buried_request: 4,
     messages.claimed_authority: 5,
+    orders.asked_or_ordered: 10,
+    orders.unstated_slot: 10,
+    orders.two_orders: 6,
+    steps.goal_and_controls: 12,
+    steps.claim_and_output: 10,
+    commands.command_effect: 18,
+    mentions.used_or_mentioned: 10,
 }
 
 
