@@ -62,7 +62,7 @@ def test_a_run_records_itself(folder):
 def test_one_seed_gives_the_same_bytes_even_after_kill_9(folder, run_cli):
     config = write_config(folder, "killed")
     with subprocess.Popen([sys.executable, *TRAIN, config], stderr=subprocess.DEVNULL) as process:
-        while not (folder / "killed/resume.safetensors").exists():
+        while not (folder / "killed/resume.pt").exists():
             assert process.poll() is None
             time.sleep(0.005)
         process.kill()
@@ -97,7 +97,7 @@ def test_a_bad_config_is_refused(folder, run_cli, changes, cause):
 
 def test_our_own_configs_are_valid():
     configs = [yaml.safe_load(path.read_text()) for path in (Path(__file__).parents[1] / "training").glob("*.yaml")]
-    starts = {Config.model_validate(fields).start for fields in configs if "kind" not in fields}
+    starts = {Config.model_validate(fields).start.partition("@")[0] for fields in configs if "kind" not in fields}
     assert starts >= {"default", "fast", "multilingual"}
 
 
@@ -121,7 +121,7 @@ def test_a_run_stopped_after_its_last_step_resumes_there(folder, run_here, monke
 
 def test_a_kill_during_the_first_save_does_not_block_the_next_run(folder, run_here):
     (out := folder / "torn").mkdir()
-    (draft := out / ".draft-0123abcd-resume.safetensors").write_text("torn")
+    (draft := out / ".draft-0123abcd-resume.pt").write_text("torn")
     run_here("train", write_config(folder, "torn"))
     assert ((out / "delta.safetensors").exists(), draft.exists()) == (True, False)
 

@@ -3,22 +3,20 @@
 It trains the parameters that require a gradient. Under `torchrun` the processes share each batch.
 """
 
-import json
 import math
 import random
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import torch
-from safetensors import safe_open
-from safetensors.torch import save_file
 from torch import Tensor, distributed, nn
 
 from yeanay.cases import Case
 from yeanay.errors import InputError, YeanayError
 from yeanay.files import replacing
+from yeanay.train.batches import batches, share_of
 from yeanay.train.loss import question_losses
 from yeanay.train.passes import chunks, mean_loss
 from yeanay.train.processes import rank_and_count, report
@@ -65,7 +63,7 @@ def fit(
         run.validate(validation)
     progress, per_epoch = run.progress, math.ceil(len(cases) / settings.batch)
     total, saved, shown = per_epoch * settings.epochs, progress.seconds, -math.inf
-    for batch in _batches(cases, settings, progress.steps):
+    for batch in batches(cases, settings, progress.steps):
         done = max(progress.steps / total, progress.seconds / 60 / (settings.minutes or math.inf))
         if done >= 1 or run.out_of_patience():
             break
@@ -86,14 +84,6 @@ def fit(
         model.load_state_dict(run.best, strict=False)
     model.eval()
     return progress
-
-
-def _batches(cases: Sequence[Case], settings: Settings, skip: int) -> Iterator[Sequence[Case]]:
-    for epoch in range(settings.epochs):
-        shuffled = random.Random(f"{settings.seed} {epoch}").sample(cases, len(cases))
-        batches = [shuffled[start : start + settings.batch] for start in range(0, len(cases), settings.batch)]
-        yield from batches[skip:]
-        skip = max(0, skip - len(batches))
 
 
 class _Run:
@@ -117,7 +107,7 @@ class _Run:
         tensors = list(self.trained.values())
         questions = sum(len(case.questions) for case in batch)
         totals = torch.zeros(2, device=tensors[0].device)  # the loss and the seconds, which all processes must agree on
-        for part in chunks(batch[rank::count], settings.chunk):
+        for part in chunks(share_of(batch, rank, count), settings.chunk):
             loss = question_losses(self.model(part), part, settings.ordinal).sum() / questions
             loss.backward()
             totals[0] += loss.detach()
@@ -150,21 +140,20 @@ class _Run:
         return epochs >= self.settings.min_epochs and epochs - self.progress.best_epoch >= patience
 
     def save(self, path: Path) -> None:
-        tensors = {f"best/{name}": tensor for name, tensor in self.best.items()}
-        for name, tensor in self.trained.items():
-            parts = {"value": tensor.detach(), **self.optimiser.state[tensor]}
-            tensors |= {f"{kind}/{name}": part.contiguous() for kind, part in parts.items()}
+        stored = {
+            "identity": self.identity,
+            "progress": asdict(self.progress),
+            "trained": {name: tensor.detach() for name, tensor in self.trained.items()},
+            "best": self.best,
+            "optimiser": self.optimiser.state_dict(),
+        }
         with replacing(path) as draft:
-            save_file(tensors, draft, {"identity": self.identity, "progress": json.dumps(asdict(self.progress))})
+            torch.save(stored, draft)
 
     def restore(self, path: Path) -> None:
-        with safe_open(path, "pt") as stored:
-            if stored.metadata()["identity"] != self.identity:
-                raise InputError(f"{path} is from a run with other settings or data: delete it, or train elsewhere")
-            self.progress = Progress(**json.loads(stored.metadata()["progress"]))
-            for name, tensor in self.trained.items():
-                tensor.data.copy_(stored.get_tensor(f"value/{name}"))
-                for kind in ("step", "exp_avg", "exp_avg_sq"):
-                    self.optimiser.state[tensor][kind] = stored.get_tensor(f"{kind}/{name}").to(tensor.device).clone()
-                if self.settings.patience:
-                    self.best[name] = stored.get_tensor(f"best/{name}").clone()
+        stored = torch.load(path, "cpu", weights_only=True)
+        if stored["identity"] != self.identity:
+            raise InputError(f"{path} is from a run with other settings or data: delete it, or train elsewhere")
+        self.progress, self.best = Progress(**stored["progress"]), stored["best"]
+        self.model.load_state_dict(stored["trained"], strict=False)
+        self.optimiser.load_state_dict(stored["optimiser"])

@@ -18,6 +18,7 @@ class Settings(Strict):
     clip: float = Field(default=1.0, gt=0)
     batch: int = Field(default=32, ge=1)
     chunk: int = Field(default=8, ge=1)
+    together: int = Field(default=1, ge=1)
     epochs: int = Field(default=1, ge=0)
     minutes: float | None = Field(default=None, gt=0)
     warmup: int = Field(default=30, ge=0)

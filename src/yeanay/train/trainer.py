@@ -23,10 +23,11 @@ from yeanay.train.network import best_precision
 from yeanay.train.processes import processes, rank_and_count, report
 from yeanay.train.validation import answer, fit_temperatures, scores
 
-_RECORD_FILE, _RESUME_FILE = "run.json", "resume.safetensors"
+_RECORD_FILE, _RESUME_FILE = "run.json", "resume.pt"
 # Hidden files are the drafts of a killed run.
 _MODEL_FILES = (
     _RECORD_FILE,
+    _RESUME_FILE,
     "config.json",
     "decoder.json",
     "adapter_config.json",

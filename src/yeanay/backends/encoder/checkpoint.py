@@ -30,7 +30,7 @@ _OTHER_FOLDERS = {
     "decoder.json": "a decoder: put decoder: before its name",
     "rl_agent_config.json": "a Laya checkpoint: put laya: before its name",
     "specialist.safetensors": "a specialist: give it as the specialist, beside its base model",
-    "resume.safetensors": "an unfinished run: give `yeanay train` its config again",
+    "resume.pt": "an unfinished run: give `yeanay train` its config again",
 }
 
 
