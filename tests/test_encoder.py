@@ -54,7 +54,7 @@ def pair(request):
 def test_the_released_checkpoints_are_all_there():
     """Users' specialists record these hashes, and fit no other weights."""
     shipped = {Checkpoint(folder).fingerprint[:16] for folder in BUILT_IN.iterdir()}
-    assert shipped >= {"e2d8ebeb2d24bab8", "a2e277bce09877d2", "49a97880a7291d1e"}
+    assert shipped >= {"e2d8ebeb2d24bab8", "a2e277bce09877d2", "49a97880a7291d1e", "8942bd84c14d370a"}
 
 
 @pytest.mark.parametrize("name", ["default", "fast", "multilingual"])

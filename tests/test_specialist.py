@@ -118,6 +118,15 @@ def test_another_base_refuses_it(engine):
         engine.add_specialist("stored", STORED)
 
 
+@pytest.mark.parametrize("model", ["auto", "default"])
+def test_a_specialist_on_earlier_weights_answers_as_it_did(model, tmp_path):
+    earlier, newest = yeanay.load("default@1", threads=1), yeanay.load(model, threads=1)
+    write_specialist(tmp_path, random_specialist(earlier, 0))
+    before = earlier.predict("a dog", QUESTIONS, specialist=tmp_path)
+    assert newest.predict("a dog", QUESTIONS, specialist=tmp_path)["answers"] == before["answers"]
+    assert newest.predict("a dog", QUESTIONS)["answers"] != earlier.predict("a dog", QUESTIONS)["answers"]
+
+
 def test_the_identity_changes_no_answer_and_temperatures_apply(engine):
     identity, states = random_specialist(engine, 0, size=0), ["a dog", {"long": "my old bus " * 60}]
     plain = engine.predict_batch(states, QUESTIONS)

@@ -1,21 +1,25 @@
-# Continue `default`. First fill training/data/: public/ and heldout/ by the recipes (docs/data.md), suites/ with
-# every evaluation suite, and rules.jsonl.xz by `python training/generate_rules.py training/data/rules.jsonl.xz`.
+# How `default@2` was trained. First fill training/data/: public/ and heldout/ by the recipes (docs/data.md), base/ with
+# the base corpus (SOURCES.md), suites/ with every evaluation suite, and rules.jsonl.xz by
+# `python training/generate_rules.py training/data/rules.jsonl.xz --cases 3400`.
 out: data/models/default
-start: default
+start: default@1
 data:
-  - {files: data/public, per_task: 150}
-  - {files: data/rules.jsonl.xz, weight: 0.25}
-  - {files: cases/scenarios.jsonl.xz}
   - {files: cases/work.jsonl.xz}
-  - {files: cases/written.jsonl.xz, weight: 0.1}
+  - {files: data/rules.jsonl.xz}
+  # The rest is replayed, so that it is not forgotten.
+  - {files: cases/scenarios.jsonl.xz, weight: 0.3}
+  - {files: cases/written.jsonl.xz, weight: 0.07}
+  - {files: data/public, per_task: 18}
+  - {files: data/base/classic, per_task: 20}
+  - {files: data/base/instructions, per_task: 4}
+  - {files: data/base/workflow, per_task: 40}
+  - {files: data/base/guards, per_task: 80}
 validation:
-  - {files: data/heldout, per_task: 60}
+  - {files: data/heldout}
   - {files: cases/scenarios_dev.jsonl.xz}
   - {files: cases/work_dev.jsonl.xz}
-  - {files: cases/written_dev.jsonl.xz}
+  - {files: cases/written_dev.jsonl.xz, per_task: 4}
 exclude: [data/suites]
-shrink: 0.9
-frozen_layers: 6
 precision: int8
 compile: true
-optimiser: {rate: 1.2e-4, batch: 40, warmup: 10}
+optimiser: {rate: 2.0e-4, batch: 48, chunk: 16, together: 4, epochs: 2, minutes: 86, warmup: 20}
