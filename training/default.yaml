@@ -1,4 +1,4 @@
-# How `default@2` was trained. First fill training/data/: public/ and heldout/ by the recipes (docs/data.md), base/ with
+# Continue `default@1`. First fill training/data/: public/ and heldout/ by the recipes (docs/data.md), base/ with
 # the base corpus (SOURCES.md), suites/ with every evaluation suite, and rules.jsonl.xz by
 # `python training/generate_rules.py training/data/rules.jsonl.xz --cases 3400`.
 out: data/models/default
