@@ -8,7 +8,8 @@ from serving import KEY, QUESTIONS, STATE, TEAM, serving
 
 import yeanay
 
-SCHEMA = {"type": "object", "properties": {"team": {"enum": ["billing", "technical"]}, "refund": {"type": "boolean"}}}
+REFUND = {"type": "boolean", "description": "Does the customer ask for a refund?"}
+SCHEMA = {"type": "object", "properties": {"team": {"enum": ["billing", "technical"]}, "refund": REFUND}}
 CRASH = "The app crashes with an error at every start."
 
 
